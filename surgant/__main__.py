@@ -1,0 +1,3 @@
+from surgant.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Cases and their labels, from every layout that users have."""

@@ -1,0 +1,53 @@
+"""What every reader yields. Nothing after the readers knows which dataset it has."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from processing_surgant.procedure import Procedure
+from surgant.data.timeline import Timeline
+
+
+class WrittenQuestion(NamedTuple):
+    """A question that came with a dataset, about the moment `time`."""
+
+    time: float
+    question: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class Case:
+    """One operation: its video, if any, and its labels, spelt as the procedure spells them."""
+
+    name: str
+    tracks: Mapping[str, Timeline]  # a track that was not annotated is absent, not empty
+    parts: tuple[Path, ...] = ()  # files or a folder of frames that `open_video(parts)` plays as one video
+    other_cameras: tuple[Path, ...] = ()  # further views, on the same clock
+    group: str | None = None  # such as the surgeon, for cross-validation by group
+    written_questions: tuple[WrittenQuestion, ...] = ()
+
+    @property
+    def labelled_end(self) -> float:
+        """When the last label ends."""
+        return max((timeline.end for timeline in self.tracks.values()), default=0.0)
+
+
+@dataclass(frozen=True)
+class Split:
+    """The names of the cases on each side."""
+
+    train: tuple[str, ...] = ()
+    validation: tuple[str, ...] = ()
+    test: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The cases of one or more folders."""
+
+    procedure: Procedure
+    cases: Mapping[str, Case]
+    published_split: Split | None = None
+    notes: list[str] = field(default_factory=list)  # quirks of the files, and how each was resolved

@@ -1,0 +1,71 @@
+"""Labelled stretches of time, in seconds."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+UNLABELLED = -1
+
+
+class Segment(NamedTuple):
+    """A label that holds from `start` up to, but not including, `end`."""
+
+    start: float
+    end: float
+    label: str
+    confidence: float | None = None  # of a predicted segment
+
+
+class Timeline:
+    """The segments of one track, by start. Time that no segment covers is unlabelled, which is not a class."""
+
+    def __init__(self, segments: Iterable[Segment] = ()) -> None:
+        self.segments = tuple(sorted(segments, key=lambda segment: segment[:3]))
+
+    @classmethod
+    def from_samples(cls, starts: Sequence[float], labels: Sequence[str | None], end: float) -> Self:
+        """Join samples, each of which holds until the next one or `end`. None is unlabelled."""
+        segments, first = [], 0
+        for label, run in groupby(labels):
+            stop = first + sum(1 for _ in run)
+            if label is not None:
+                segments.append(Segment(starts[first], starts[stop] if stop < len(starts) else end, label))
+            first = stop
+        return cls(segments)
+
+    def __iter__(self) -> Iterator[Segment]:
+        return iter(self.segments)
+
+    def __len__(self) -> int:
+        return len(self.segments)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Timeline) and self.segments == other.segments
+
+    def __repr__(self) -> str:
+        return f"Timeline({list(self.segments)})"
+
+    @property
+    def end(self) -> float:
+        """When the last label ends."""
+        return max((segment.end for segment in self), default=0.0)
+
+    def label_ids(self, times: ArrayLike, names: Sequence[str]) -> NDArray[np.int64]:
+        """Return an exclusive track's label at each time, as an index into `names`, or UNLABELLED."""
+        times = np.asarray(times, float)
+        latest = np.searchsorted([segment.start for segment in self], times, side="right")
+        ids = np.array([UNLABELLED, *(names.index(segment.label) for segment in self)])
+        ends = np.array([-np.inf, *(segment.end for segment in self)])
+        return np.where(times < ends[latest], ids[latest], UNLABELLED)
+
+    def presence(self, times: ArrayLike, names: Sequence[str]) -> NDArray[np.bool_]:
+        """Return which of `names` hold at each of the ascending times, as (times, names)."""
+        times = np.asarray(times, float)
+        present = np.zeros((len(times), len(names)), bool)
+        for segment in self:
+            first, stop = np.searchsorted(times, segment[:2])
+            present[first:stop, names.index(segment.label)] = True
+        return present
