@@ -1,4 +1,4 @@
-"""Where the cache lives, and writes that leave either the whole file or none."""
+"""Where the cache lives, writes that leave either the whole file or none, and locks between runs."""
 
 import os
 import uuid
@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from surgant import InputError
+
+LOCK_FILE = ".lock"
 
 
 def cache_folder() -> Path:
@@ -17,10 +20,21 @@ def cache_folder() -> Path:
 
 
 @contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Turn a full disk or a forbidden folder into a message."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be written: {error.strerror or error}. Free some space or choose another place."
+        ) from error
+
+
+@contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a scratch path to write to, which becomes `path` only once it is whole and on disk."""
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
-    try:
+    with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
@@ -29,7 +43,18 @@ def atomic_path(path: Path) -> Iterator[Path]:
             scratch.replace(path)
         finally:
             scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"{path} cannot be written: {error.strerror or error}. Free some space or choose another place."
-        ) from error
+
+
+@contextmanager
+def locked(folder: Path, wait: bool = True) -> Iterator[None]:
+    """Keep other processes from writing to a folder. The lock ends with the process, however that ends."""
+    lock = FileLock(folder / LOCK_FILE, blocking=wait)
+    with writing_to(folder):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"{folder} is in use by another run. Wait for it, or choose another.") from None
+    try:
+        yield
+    finally:
+        lock.release()
