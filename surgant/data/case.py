@@ -27,6 +27,7 @@ class Case:
     other_cameras: tuple[Path, ...] = ()  # further views, on the same clock
     group: str | None = None  # such as the surgeon, for cross-validation by group
     written_questions: tuple[WrittenQuestion, ...] = ()
+    out_of_view: Timeline = field(default_factory=Timeline)  # such as the endoscope outside the patient
 
     @property
     def labelled_end(self) -> float:
@@ -51,3 +52,4 @@ class Corpus:
     cases: Mapping[str, Case]
     published_split: Split | None = None
     notes: list[str] = field(default_factory=list)  # quirks of the files, and how each was resolved
+    test_share: float = 0.2  # of the cases, where the split is a seeded one

@@ -1,6 +1,7 @@
 """Labelled stretches of time, in seconds."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple, Self
 
@@ -53,13 +54,27 @@ class Timeline:
         """When the last label ends."""
         return max((segment.end for segment in self), default=0.0)
 
+    def runs(self) -> "Timeline":
+        """Return an exclusive track with each label's consecutive segments joined, across gaps too."""
+        runs = (list(run) for _, run in groupby(self, key=lambda segment: segment.label))
+        return Timeline(Segment(run[0].start, run[-1].end, run[0].label) for run in runs)
+
+    def positions(self, times: ArrayLike) -> NDArray[np.int64]:
+        """Return the index of an exclusive track's segment at each time, or UNLABELLED."""
+        times = np.asarray(times, float)
+        starts, ends = self._bounds
+        latest = np.searchsorted(starts, times, side="right")
+        return np.where(times < ends[latest], latest - 1, UNLABELLED)
+
+    @cached_property
+    def _bounds(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        # The first end stands for the time before any segment.
+        return np.array([s.start for s in self]), np.array([-np.inf, *(s.end for s in self)])
+
     def label_ids(self, times: ArrayLike, names: Sequence[str]) -> NDArray[np.int64]:
         """Return an exclusive track's label at each time, as an index into `names`, or UNLABELLED."""
-        times = np.asarray(times, float)
-        latest = np.searchsorted([segment.start for segment in self], times, side="right")
-        ids = np.array([UNLABELLED, *(names.index(segment.label) for segment in self)])
-        ends = np.array([-np.inf, *(segment.end for segment in self)])
-        return np.where(times < ends[latest], ids[latest], UNLABELLED)
+        ids = np.array([*(names.index(segment.label) for segment in self), UNLABELLED])
+        return ids[self.positions(times)]
 
     def presence(self, times: ArrayLike, names: Sequence[str]) -> NDArray[np.bool_]:
         """Return which of `names` hold at each of the ascending times, as (times, names)."""

@@ -1,0 +1,42 @@
+"""The flags that several commands share."""
+
+import argparse
+import math
+
+
+def positive_number(text: str) -> float:
+    """Parse a rate or a length, as an argparse `type`."""
+    if not 0 < (number := float(text)) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a number above zero")
+    return number
+
+
+def add_rules_option(parser: argparse.ArgumentParser) -> None:
+    """Add `--labels`, which is the `rules` of `read_corpus` and of the question sets."""
+    parser.add_argument(
+        "--labels",
+        choices=("default", "paper"),
+        default="default",
+        help="the rules that turn labels into answers: what really happens next, or PitVQA-Anticipation's",
+    )
+
+
+def add_label_fps_option(parser: argparse.ArgumentParser) -> None:
+    """Add `--label-fps`."""
+    parser.add_argument(
+        "--label-fps",
+        type=positive_number,
+        metavar="RATE",
+        help="the rate at which the label files count frames, where they do not say",
+    )
+
+
+def add_split_options(parser: argparse.ArgumentParser) -> None:
+    """Add `--train-cases`, `--validation-cases` and `--test-cases`, the arguments of `choose_split`."""
+    group = parser.add_argument_group(
+        "split",
+        "CASES is names, numbers or ranges, such as 1-4,7, or `none`. The default is the dataset's "
+        "published split where its cases are present, else a seeded split by case.",
+    )
+    for side in ("train", "validation", "test"):
+        group.add_argument(f"--{side}-cases", metavar="CASES")

@@ -1,0 +1,170 @@
+"""Which cases train, validate and test. A split is always by whole cases."""
+
+import hashlib
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from itertools import combinations
+from pathlib import Path
+
+from natsort import natsorted
+
+from surgant import InputError
+from surgant.data.case import Corpus, Split
+from surgant.storage import atomic_path
+
+FORMAT_VERSION = 1
+NO_CASES = "none"
+_VALIDATION_SHARE = 1 / 7  # of the training cases: 60/10 of a 60/10/30 split
+
+
+def select_cases(corpus: Corpus, text: str) -> tuple[str, ...]:
+    """Return the cases that a text such as `1-4,7` or `video01,video02` names."""
+    if text in corpus.cases:
+        return (text,)
+    if text.strip().casefold() == NO_CASES:
+        return ()
+    chosen = {name for term in text.split(",") for name in _matches(corpus, term.strip())}
+    return tuple(natsorted(chosen))
+
+
+def choose_split(
+    corpus: Corpus,
+    train: str | None = None,
+    validation: str | None = None,
+    test: str | None = None,
+    seed: int = 0,
+) -> Split:
+    """Return the split with the sides that are given, and the others filled from the remaining cases.
+
+    The test cases are the published ones; failing those, all that a given `train` leaves; failing that, a
+    seeded share. The validation cases come out of the training cases.
+    """
+    texts = {"train": train, "validation": validation, "test": test}
+    sides = {side: select_cases(corpus, text) for side, text in texts.items() if text is not None}
+    refuse_shared_cases(Split(**sides))
+    free = _without(corpus.cases, *sides.values())
+    published = corpus.published_split or Split()
+    if test is None:
+        tested = [name for name in free if name in published.test]
+        if train is not None:
+            sides["test"] = tuple(tested or free)
+        elif 0 < len(tested) < len(free):
+            sides["test"] = tuple(tested)
+        else:
+            sides["test"] = _held_out(corpus, free, corpus.test_share, seed)
+    training = sides.get("train", _without(free, sides["test"]))
+    if validation is None:
+        sides["validation"] = _held_out(corpus, training, _VALIDATION_SHARE, seed)
+    return Split(_without(training, sides["validation"]), sides["validation"], sides["test"])
+
+
+def folds(corpus: Corpus, count: int | None = None, *, by_group: bool = False, seed: int = 0) -> list[Split]:
+    """Return splits that test each case once: `count` of them, or one for each case or group.
+
+    Where some cases have video, only those are tested, and the others train in every fold.
+    """
+    if by_group and (loose := [name for name, case in corpus.cases.items() if case.group is None]):
+        raise InputError(f"The case {loose[0]} belongs to no group. Cross-validate by case instead.")
+    unit_of = {name: str(case.group) if by_group else name for name, case in corpus.cases.items()}
+    units = natsorted({unit_of[name] for name in _filmed(corpus, list(corpus.cases))})
+    count = len(units) if count is None else count
+    if not 2 <= count <= len(units):
+        kind = "groups" if by_group else "cases"
+        raise InputError(
+            f"{count} folds cannot be made from {len(units)} {kind}. "
+            f"Cross-validation needs two folds or more, and no more folds than {kind}."
+        )
+    if count < len(units):
+        units = _shuffled(units, seed)
+    splits = []
+    for fold in range(count):
+        test = tuple(name for name in corpus.cases if unit_of[name] in units[fold::count])
+        training = _without(corpus.cases, test)
+        others = {unit_of[name] for name in _filmed(corpus, training)}
+        validating = _draw(others, _VALIDATION_SHARE, seed + fold)
+        validation = tuple(name for name in training if unit_of[name] in validating)
+        splits.append(Split(_without(training, validation), validation, test))
+    return splits
+
+
+def refuse_shared_cases(split: Split) -> None:
+    """Raise if a case is on two sides."""
+    for (side, names), (other, other_names) in combinations(asdict(split).items(), 2):
+        if shared := natsorted(set(names) & set(other_names)):
+            raise InputError(
+                f"--{side}-cases and --{other}-cases both hold {', '.join(shared)}, which would flatter "
+                "the scores. Put each case on one side only."
+            )
+
+
+def save_split(split: Split, path: Path) -> None:
+    """Write a split as JSON."""
+    with atomic_path(path) as scratch:
+        scratch.write_text(json.dumps({"format_version": FORMAT_VERSION, **asdict(split)}, indent=2), "utf-8")
+
+
+def load_split(path: Path) -> Split:
+    """Read what `save_split` wrote."""
+    try:
+        match json.loads(path.read_bytes()):
+            case {"format_version": version} if version != FORMAT_VERSION:
+                raise ValueError(f"it has format version {version}, which needs a newer surgant")
+            case {"train": list(train), "validation": list(validation), "test": list(test)}:
+                return Split(*(tuple(map(str, names)) for names in (train, validation, test)))
+        raise ValueError("it lacks the lists `train`, `validation` and `test`")
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} is not a usable split: {error}. Restore it from its run.") from error
+
+
+def _matches(corpus: Corpus, term: str) -> list[str]:
+    if term in corpus.cases:
+        return [term]
+    if named := [name for name in corpus.cases if name.casefold() == term.casefold()]:
+        return named
+    numbered = defaultdict(list)
+    for name in corpus.cases:
+        if digits := re.findall(r"[0-9]+", name):
+            numbered[int(digits[-1])].append(name)
+    span = re.fullmatch(r"([0-9]{1,18})(?:\s*[-\u2013]\s*([0-9]{1,18}))?", term)
+    first, last = (int(span[1]), int(span[2] or span[1])) if span else (-1, -1)
+    # A range may have holes, as PitVis has, but an end that is no case is a slip.
+    if first not in numbered or last not in numbered or first > last:
+        names = list(corpus.cases)
+        listed = ", ".join(names if len(names) <= 8 else [*names[:4], "...", *names[-3:]])
+        raise InputError(
+            f"`{term}` is not a case, nor a range from one case's number up to another's. "
+            f"Choose among the {len(names)} cases: {listed}."
+        )
+    matches = [names for number, names in numbered.items() if first <= number <= last]
+    if twins := next((names for names in matches if len(names) > 1), None):
+        raise InputError(f"`{term}` is ambiguous: {twins[0]} and {twins[1]} share a number. Give full names.")
+    return [names[0] for names in matches]
+
+
+def _without(names: Iterable[str], *taken: Iterable[str]) -> tuple[str, ...]:
+    gone = set().union(*taken)
+    return tuple(name for name in names if name not in gone)
+
+
+def _filmed(corpus: Corpus, names: Sequence[str]) -> Sequence[str]:
+    """Return those with video, as only they can score a model, or all if none has any."""
+    return [name for name in names if corpus.cases[name].parts] or names
+
+
+def _held_out(corpus: Corpus, names: Sequence[str], share: float, seed: int) -> tuple[str, ...]:
+    return _draw(_filmed(corpus, names), share, seed)
+
+
+def _draw(names: Iterable[str], share: float, seed: int) -> tuple[str, ...]:
+    """Return a share of the names: at least one, but never all."""
+    order = _shuffled(names, seed)
+    count = min(max(1, round(share * len(order))), len(order) - 1)
+    return tuple(natsorted(order[:count]))
+
+
+def _shuffled(names: Iterable[str], seed: int) -> list[str]:
+    # Unlike a random generator's, a hash's order is the same in every version of every library.
+    return sorted(names, key=lambda name: hashlib.sha256(f"{seed} {name!a}".encode()).digest())
