@@ -1,0 +1,140 @@
+"""Online forecasts: nothing here looks past the sample that it answers for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .forecast import Forecast, TimeLeft, choices
+from .workflow_chain import Chain
+from .workflow_evidence import Reliability, Scores, Witness, checked, has_evidence
+from .workflow_instruments import INSTRUMENT, InstrumentUse, in_use, sigmoid
+from .workflow_outlook import Countdown, Outlook
+from .workflow_process import Process
+
+PACES = 5
+BATCH = 256  # samples whose beliefs are held at once
+
+
+class Forecaster:
+    """Turns beliefs into forecasts. Its tables are built once and serve every tracker."""
+
+    def __init__(
+        self,
+        labels: Mapping[str, Sequence[str]],
+        chains: Sequence[Chain],
+        reliability: Mapping[str, Reliability],
+        instrument_use: InstrumentUse | None,
+    ) -> None:
+        self.labels, self.reliability, self.instrument_use = labels, reliability, instrument_use
+        self.processes = [Process(chain, PACES) for chain in chains]
+        self.outlooks = {
+            track: Outlook(process, track, labels[track])
+            for process in self.processes
+            for track in process.chain.tracks
+        }
+        self.surgery = Countdown(self.processes[0], self.processes[0].jump)
+
+    def forecasts(self, times: np.ndarray, scores: Scores, beliefs: Sequence[np.ndarray]) -> list[Forecast]:
+        """Return a forecast for each sample, from each chain's beliefs at those samples."""
+        belief_of = dict(zip(self.processes, beliefs, strict=True))
+        surgery = self.surgery.quantiles(beliefs[0])
+        visits, current, following, left = {}, {}, {}, {}
+        for track, outlook in self.outlooks.items():
+            visits[track] = belief_of[outlook.process].sum((1, 2))
+            current[track], following[track] = visits[track] @ outlook.current, visits[track] @ outlook.next
+            left[track] = np.minimum(outlook.left.quantiles(belief_of[outlook.process]), surgery)
+        if "step" in left and "phase" in left:
+            left["step"] = np.minimum(left["step"], left["phase"])
+
+        seen = self._seen(scores, len(times))
+        extras = {}
+        if "phase" in visits:
+            routes, table = self.outlooks["phase"].routes
+            extras["remaining_phases"] = choices(routes, visits["phase"] @ table)
+        if use := self.instrument_use:
+            chances = current[use.track] @ use.in_view
+            if INSTRUMENT in scores:
+                chances = np.where(np.isnan(scores[INSTRUMENT]), chances, sigmoid(scores[INSTRUMENT]))
+            extras["instruments"] = in_use(self.labels[INSTRUMENT], chances)
+            extras["next_instruments"] = use.needed(self.labels[INSTRUMENT], following[use.track])
+        now = {track: choices(self.labels[track], rows) for track, rows in current.items()}
+        then = {track: choices((*self.labels[track], None), rows) for track, rows in following.items()}
+        return [
+            Forecast(
+                time,
+                seen[index],
+                {track: rows[index] for track, rows in now.items()},
+                {track: rows[index] for track, rows in then.items()},
+                {track: TimeLeft(*rows[index].tolist()) for track, rows in left.items()},
+                TimeLeft(*surgery[index].tolist()),
+                **{name: rows[index] for name, rows in extras.items()},
+            )
+            for index, time in enumerate(times.tolist())
+        ]
+
+    def _seen(self, scores: Scores, count: int) -> list[frozenset[str]]:
+        """Return the tracks that each sample speaks of: a step also tells its phase and its instruments."""
+        seen: list[frozenset[str]] = [frozenset()] * count
+        for track, rows in scores.items():
+            told = set(self.outlooks[track].process.chain.tracks) if track in self.outlooks else {track}
+            if self.instrument_use and self.instrument_use.track in told:
+                told.add(INSTRUMENT)
+            seen = [
+                known | told if shown else known
+                for known, shown in zip(seen, has_evidence(rows), strict=True)
+            ]
+        return seen
+
+
+class Tracker:
+    """Follows one recording, at a cost and memory per sample that do not grow with its length."""
+
+    def __init__(self, forecaster: Forecaster, from_start: bool) -> None:
+        self._forecaster = forecaster
+        self._beliefs = [process.start(from_start) for process in forecaster.processes]
+        self._witnesses = [Witness(process.chain, forecaster.reliability) for process in forecaster.processes]
+        self._time = 0.0 if from_start else None
+
+    def update(self, time: float, scores: Mapping[str, ArrayLike] | None) -> Forecast:
+        """Take the sample at `time`, with one row of scores per track or None for "cannot tell".
+
+        Samples may be dropped or unevenly spaced, but time must not run backwards.
+        """
+        return self.replay([time], {track: np.asarray(row)[None] for track, row in (scores or {}).items()})[0]
+
+    def replay(self, times: ArrayLike, scores: Scores, at: ArrayLike | None = None) -> list[Forecast]:
+        """Take many samples, and return the forecasts at all of them or at the sample numbers in `at`."""
+        times, scores = checked(times, scores, self._forecaster.labels, self._time or 0.0)
+        asked = np.arange(len(times))[slice(None) if at is None else np.asarray(at, int)]
+        found: dict[int, Forecast] = {}
+        for first in range(0, len(times), BATCH):
+            batch = slice(first, first + BATCH)
+            wanted = np.unique(asked[(asked >= first) & (asked < batch.stop)])
+            beliefs = self._follow(times[batch], _rows(scores, batch), wanted - first)
+            if len(wanted):
+                forecasts = self._forecaster.forecasts(times[wanted], _rows(scores, wanted), beliefs)
+                found.update(zip(wanted.tolist(), forecasts, strict=True))
+        return [found[index] for index in asked.tolist()]
+
+    def _follow(self, times: np.ndarray, scores: Scores, wanted: np.ndarray) -> list[np.ndarray]:
+        gaps = np.diff(times, prepend=times[0] if self._time is None else self._time).tolist()
+        self._time = float(times[-1])
+        places = {sample: place for place, sample in enumerate(wanted.tolist())}
+        kept = []
+        for process, belief, witness in zip(
+            self._forecaster.processes, self._beliefs, self._witnesses, strict=True
+        ):
+            likelihoods = witness.likelihoods(times, scores)[:, process.state_of]
+            kept.append(np.empty((len(wanted), *belief.shape)))
+            for sample, gap in enumerate(gaps):
+                process.forward(belief, gap, likelihoods[sample])
+                if sample in places:
+                    kept[-1][places[sample]] = belief
+        return kept
+
+
+def _rows(scores: Scores, samples: slice | np.ndarray) -> Scores:
+    return {track: rows[samples] for track, rows in scores.items()}

@@ -1,0 +1,57 @@
+"""From procedures, cases and timelines to the workflow model's plain arrays, and back."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from modeling_surgant.workflow import Example, Workflow
+from modeling_surgant.workflow_evidence import Scores
+from processing_surgant.procedure import Procedure
+from surgant.data.case import Case
+from surgant.data.timeline import UNLABELLED, Segment, Timeline
+
+CERTAIN = 20.0  # the score gap that stands for a hard label
+
+
+def fit_workflow(procedure: Procedure, cases: Iterable[Case]) -> Workflow | None:
+    """Learn from the cases' labels; they need no video. Returns None if none has an exclusive track."""
+    labelled = [case.tracks for case in cases]
+    exclusive = {name: procedure.tracks[name].names for name in procedure.exclusive_tracks}
+    if not any(tracks.get(name) for tracks in labelled for name in exclusive):
+        return None
+    overlapping = {name: track.names for name, track in procedure.tracks.items() if not track.exclusive}
+    phase_of = {}
+    if "phase" in exclusive and "step" in exclusive:
+        phases, steps = procedure.tracks["phase"], procedure.tracks["step"].labels
+        phase_of = {step.name: phase.name for step in steps if (phase := phases.find(step.phase or ""))}
+    return Workflow.fit(exclusive, labelled, overlapping=overlapping, phase_of=phase_of)
+
+
+def calibrate_workflow(workflow: Workflow, readings: Iterable[tuple[Case, ArrayLike, Scores]]) -> Workflow:
+    """Tune a workflow model to a recogniser, from `(case, times, scores)` of cases that it did not train on."""
+    return workflow.calibrated(Example(times, scores, case.tracks) for case, times, scores in readings)
+
+
+def scores_from_timelines(
+    procedure: Procedure, timelines: Mapping[str, Timeline], times: ArrayLike
+) -> dict[str, np.ndarray]:
+    """Return the scores of a recogniser that gave these hard labels. Unlabelled time is "cannot tell"."""
+    scores = {}
+    for name, timeline in timelines.items():
+        track = procedure.tracks[name]
+        if track.exclusive:
+            ids = timeline.label_ids(times, track.names)[:, None]
+            said = np.where(ids == np.arange(len(track.names)), 0.0, -CERTAIN)
+            scores[name] = np.where(ids == UNLABELLED, np.nan, said)
+        else:
+            scores[name] = np.where(timeline.presence(times, track.names), CERTAIN, -CERTAIN)
+    return scores
+
+
+def decode_timelines(
+    workflow: Workflow, times: ArrayLike, scores: Scores, duration: float
+) -> dict[str, Timeline]:
+    """Return `Workflow.timeline` as timelines whose segments carry a confidence."""
+    found = workflow.timeline(times, scores, duration)
+    return {track: Timeline(Segment(*span) for span in spans) for track, spans in found.items()}
