@@ -1,0 +1,35 @@
+"""Turns decoded frames into the pictures that a player would show."""
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from surgant.video.base import Picture, resized
+
+
+class Display:
+    """Applies a stream's colours, pixel aspect and orientation, at `size` or that of the first frame."""
+
+    def __init__(
+        self, stream: av.VideoStream, first: av.VideoFrame, size: tuple[int, int] | None = None
+    ) -> None:
+        self._reformatter = VideoReformatter()
+        # The display matrix takes (x, y) to (ax + cy, bx + dy), which covers mirrors as well as turns.
+        matrix = first.side_data.get("DISPLAYMATRIX")
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
+        self._transposed = abs(b) > abs(a)
+        across, down = (c, b) if self._transposed else (a, d)
+        self._mirrored = tuple(axis for axis, sign in enumerate((down, across)) if sign < 0)
+        turn = -1 if self._transposed else 1
+        stored = (max(1, round(first.width * (stream.sample_aspect_ratio or 1))), first.height)
+        self._width, self._height = size[::turn] if size else stored
+        self.size = (self._height, self._width) if self._transposed else (self._width, self._height)
+
+    def __call__(self, frame: av.VideoFrame) -> Picture:
+        rgb = self._reformatter.reformat(frame, self._width, self._height, "rgb24", threads=1)
+        picture = np.asarray(rgb.to_ndarray(), np.uint8)
+        if frame.interlaced_frame:  # from one field alone, since the usual filters look at the next frame
+            picture = resized(picture[::2], (self._width, self._height))
+        if self._transposed:
+            picture = picture.swapaxes(0, 1)
+        return np.ascontiguousarray(np.flip(picture, self._mirrored))
