@@ -27,7 +27,7 @@ def add_label_fps_option(parser: argparse.ArgumentParser) -> None:
         "--label-fps",
         type=positive_number,
         metavar="RATE",
-        help="the rate at which the label files count frames, where they do not say",
+        help="the rate at which your own label files count frames, where they do not say",
     )
 
 

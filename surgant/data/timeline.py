@@ -21,7 +21,7 @@ class Segment(NamedTuple):
 
 
 class Timeline:
-    """The segments of one track, by start. Time that no segment covers is unlabelled, which is not a class."""
+    """The segments of one track, by start. Time that none covers is unlabelled, which is not a class."""
 
     def __init__(self, segments: Iterable[Segment] = ()) -> None:
         self.segments = tuple(sorted(segments, key=lambda segment: segment[:3]))
@@ -36,6 +36,16 @@ class Timeline:
                 segments.append(Segment(starts[first], starts[stop] if stop < len(starts) else end, label))
             first = stop
         return cls(segments)
+
+    @classmethod
+    def from_presence(cls, starts: ArrayLike, present: ArrayLike, names: Sequence[str], end: float) -> Self:
+        """Join samples of which `names` hold, given as (samples, names). The inverse of `presence`."""
+        bounds = np.append(starts, end).tolist()
+        columns, edges = np.nonzero(np.diff(np.asarray(present, bool).T, prepend=False, append=False))
+        return cls(
+            Segment(bounds[first], bounds[stop], names[column])
+            for column, first, stop in zip(columns[::2], edges[::2], edges[1::2], strict=True)
+        )
 
     def __iter__(self) -> Iterator[Segment]:
         return iter(self.segments)
@@ -53,6 +63,10 @@ class Timeline:
     def end(self) -> float:
         """When the last label ends."""
         return max((segment.end for segment in self), default=0.0)
+
+    def until(self, end: float) -> "Timeline":
+        """Return the part before `end`."""
+        return Timeline(s._replace(end=min(s.end, end)) for s in self if s.start < end)
 
     def runs(self) -> "Timeline":
         """Return an exclusive track with each label's consecutive segments joined, across gaps too."""

@@ -1,0 +1,72 @@
+"""Cholec80: `videoNN-phase.txt`, `videoNN-tool.txt` and `videoNN.mp4`, in a folder or its subfolders."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from processing_surgant.procedure import INSTRUMENT, Track
+from surgant.data.case import Case, Corpus, Split
+from surgant.data.readers.files import VIDEO_SUFFIX, Table, nearby, numbered
+from surgant.data.readers.options import ReadOptions
+from surgant.data.timeline import Timeline
+from surgant.procedures import builtin
+
+FRAME_RATE = 25  # of the frame numbers in label files, whatever rate the video has been saved at
+_PHASES = r"video([0-9]+)-phase\.txt"
+_SPLIT = Split(
+    train=tuple(f"video{number:02}" for number in range(1, 41)),
+    test=tuple(f"video{number:02}" for number in range(41, 81)),
+)
+
+
+def recognises(folder: Path) -> bool:
+    """Return whether the folder has this layout."""
+    return bool(numbered(nearby(folder), _PHASES))
+
+
+def read(folder: Path, options: ReadOptions) -> Corpus:
+    """Read every case that has a phase file."""
+    procedure, paths = builtin("cholec80"), nearby(folder)
+    phases, tools = numbered(paths, _PHASES), numbered(paths, r"video([0-9]+)-tool\.txt")
+    videos = numbered(paths, rf"video([0-9]+){VIDEO_SUFFIX}")
+    notes = [
+        f"{path} has no phase file, and is left out."
+        for number, path in (tools | videos).items()
+        if number not in phases
+    ]
+    cases = {}
+    for number, path in phases.items():
+        tracks = {"phase": _phases(path, procedure.tracks["phase"], notes)}
+        if number in tools:
+            instruments = _instruments(tools[number], procedure.tracks[INSTRUMENT], notes)
+            tracks[INSTRUMENT] = instruments.until(tracks["phase"].end)
+        name = f"video{number:02}"
+        cases[name] = Case(name, tracks, (videos[number],) if number in videos else ())
+    return Corpus(procedure, cases, _SPLIT, notes)
+
+
+def _phases(path: Path, track: Track, notes: list[str]) -> Timeline:
+    table = Table.read(path, ("Frame", "Phase"), needs_header=False)
+    order, starts, end = _row_times(table, notes)
+    ids = table.label_ids("Phase", track, first_id=0)[order]
+    return Timeline.from_presence(starts, ids[:, None] == np.arange(len(track.names)), track.names, end)
+
+
+def _instruments(path: Path, track: Track, notes: list[str]) -> Timeline:
+    table = Table.read(path, ("Frame", *track.names), needs_header=False)
+    order, starts, end = _row_times(table, notes)
+    present = np.stack([table.integers(name, 0, 1) for name in track.names], axis=1)
+    return Timeline.from_presence(starts, present[order], track.names, end)
+
+
+def _row_times(table: Table, notes: list[str]) -> tuple[NDArray[np.intp], NDArray[np.float64], float]:
+    """Return the order of the rows in time, when each then starts, and when the last one ends."""
+    frames = table.ticks("Frame", FRAME_RATE)
+    order = frames.argsort()
+    frames = frames[order]
+    strides = np.diff(frames)
+    stride = int(strides.min()) if strides.size else 1
+    if (gaps := frames[:-1][strides > stride]).size:
+        notes.append(f"{table.path} skips rows after frame {gaps[0]}. Each row holds until the next.")
+    return order, frames / FRAME_RATE, int(frames[-1] + stride) / FRAME_RATE

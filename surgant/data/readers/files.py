@@ -1,0 +1,128 @@
+"""Finding and reading the files of the public datasets."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from processing_surgant.procedure import Track, label_key
+from surgant import InputError
+from surgant.data.case import WrittenQuestion
+from surgant.data.text import read_rows, read_text
+from surgant.times import MAX_CASE_SECONDS
+from surgant.video import VIDEO_SUFFIXES
+
+VIDEO_SUFFIX = f"(?:{'|'.join(map(re.escape, VIDEO_SUFFIXES))})"
+_TITLE_ROWS = 20
+
+
+def nearby(folder: Path) -> list[Path]:
+    """Return what a folder and its subfolders hold, without hidden files."""
+    return sorted(path for pattern in ("[!.]*", "[!.]*/[!.]*") for path in folder.glob(pattern))
+
+
+def numbered(paths: Iterable[Path], pattern: str, keep: Callable[[Path], bool] = bool) -> dict[int, Path]:
+    """Return the paths whose names match, by the number in the pattern's group, in order."""
+    found: dict[int, Path] = {}
+    for path in paths:
+        match = re.fullmatch(pattern, path.name, re.IGNORECASE)
+        if match and keep(path) and (first := found.setdefault(int(match[1]), path)) != path:
+            raise InputError(f"{first} and {path} both have the number {match[1]}. Move one of them away.")
+    return dict(sorted(found.items()))
+
+
+@dataclass(frozen=True)
+class Table:
+    """Some columns of a label file, which know their place in it."""
+
+    path: Path
+    rows: Sequence[int]
+    columns: dict[str, Sequence[str]]
+
+    @classmethod
+    def read(cls, path: Path, names: Sequence[str], *, needs_header: bool = True) -> "Table":
+        """Read the named columns. A file that may lack a header then has them in this order."""
+        rows = ((row, cells if len(cells) > 1 else cells[0].split()) for row, cells in read_rows(path))
+        top = list(islice(rows, _TITLE_ROWS))
+        wanted = [label_key(name) for name in names]
+        for index, (_, cells) in enumerate(top):
+            if set(wanted) <= set(header := [label_key(cell) for cell in cells]):
+                places, top = [header.index(key) for key in wanted], top[index + 1 :]
+                break
+        else:
+            if top and (needs_header or not top[0][1][0].isdigit()):
+                raise InputError(f"{path} does not begin with the columns {', '.join(names)}. Restore them.")
+            places = list(range(len(names)))
+        numbers: list[int] = []
+        columns: list[list[str]] = [[] for _ in names]
+        for row, cells in chain(top, rows):
+            if len(cells) <= max(places):
+                raise InputError(f"{path}, row {row} is cut short. It needs {', '.join(names)}.")
+            numbers.append(row)
+            for column, place in zip(columns, places, strict=True):
+                column.append(cells[place])
+        if not numbers:
+            raise InputError(f"{path} holds no labels. Restore it, or remove it.")
+        return cls(path, numbers, dict(zip(names, columns, strict=True)))
+
+    def error(self, index: int, problem: str) -> InputError:
+        """Return the error for a problem in one of the rows."""
+        return InputError(f"{self.path}, row {self.rows[index]}: {problem}")
+
+    def integers(self, name: str, lowest: int, highest: int) -> NDArray[np.int64]:
+        """Return a column of whole numbers."""
+        cells = self.columns[name]
+        try:
+            numbers = np.array(cells, float)
+        except ValueError:
+            numbers = np.array(
+                [int(cell) if re.fullmatch(r"-?[0-9]{1,9}", cell) else np.nan for cell in cells]
+            )
+        is_valid = (lowest <= numbers) & (numbers <= highest) & (numbers == numbers.round())
+        if not is_valid.all():
+            index = int(is_valid.argmin())
+            problem = f"{name} is {cells[index][:40]!r}. Give a whole number from {lowest} to {highest}."
+            raise self.error(index, problem)
+        return numbers.astype(np.int64)
+
+    def ticks(self, name: str, rate: int) -> NDArray[np.int64]:
+        """Return a column of times, counted `rate` to the second, each of which occurs once."""
+        ticks = self.integers(name, 0, MAX_CASE_SECONDS * rate)
+        order = ticks.argsort(kind="stable")
+        if (repeats := order[1:][np.diff(ticks[order]) == 0]).size:
+            raise self.error(repeats[0], f"{name} {ticks[repeats[0]]} has a row already. Keep one of them.")
+        return ticks
+
+    def label_ids(self, name: str, track: Track, first_id: int) -> NDArray[np.int64]:
+        """Return a column of labels, given by name or by an id from `first_id`, as indices of the track."""
+        cells = self.columns[name]
+        ids = {str(first_id + index): index for index in range(len(track.names))}
+        for cell in dict.fromkeys(cells):
+            if label := track.find(cell):
+                ids[cell] = track.names.index(label.name)
+            elif cell not in ids:
+                raise self.error(
+                    cells.index(cell),
+                    f"{cell[:40]!r} is not a {track.name}. Use an id from {first_id} to "
+                    f"{first_id + len(track.names) - 1}, or one of: {', '.join(track.names)}.",
+                )
+        return np.array([ids[cell] for cell in cells])
+
+
+def written_questions(files: dict[int, Path]) -> tuple[WrittenQuestion, ...]:
+    """Read files of `question|answer` lines, each about the frame at the second that is its key."""
+    questions = []
+    for second, path in files.items():
+        if second > MAX_CASE_SECONDS:
+            raise InputError(f"{path} is past the limit of 12 hours a case. Number frames by the second.")
+        for row, line in enumerate(read_text(path).splitlines(), 1):
+            question, _, answer = (part.strip() for part in line.partition("|"))
+            if question and answer:
+                questions.append(WrittenQuestion(float(second), question, answer))
+            elif line.strip():
+                raise InputError(f"{path}, row {row} is not `question|answer`. Correct it, or remove it.")
+    return tuple(questions)
