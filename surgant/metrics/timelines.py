@@ -34,7 +34,7 @@ def top_k_accuracy(truth: ArrayLike, scores: ArrayLike, k: int) -> float:
 
 
 def confusion_matrix(truth: ArrayLike, predicted: ArrayLike, label_count: int) -> NDArray[np.int64]:
-    """Count the samples by true label (rows) and predicted label (columns). A last column holds UNLABELLED."""
+    """Count the samples by true label (rows) and predicted label (columns, with UNLABELLED last)."""
     truth, predicted = _labelled(truth, predicted)
     counts = np.zeros((label_count, label_count + 1), np.int64)
     np.add.at(counts, (truth, np.where(predicted == UNLABELLED, label_count, predicted)), 1)
@@ -61,7 +61,7 @@ def class_scores(truth: ArrayLike, predicted: ArrayLike) -> dict[int, dict[str, 
 
 
 def edit_score(truth: ArrayLike, predicted: ArrayLike) -> float:
-    """Return 100 less the Levenshtein distance between the two orders of segments, as a share of the longer."""
+    """Return 100 less the Levenshtein distance between the orders of segments, as a share of the longer."""
     true_order, predicted_order = (_segments(ids)[0] for ids in _labelled(truth, predicted))
     columns = np.arange(len(predicted_order) + 1)
     distances = columns

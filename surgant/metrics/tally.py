@@ -1,0 +1,38 @@
+"""A score kept as counts, so that cases can be pooled and resampled without being scored again."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def _ratio(counts: NDArray) -> float:
+    return float(counts[0] / counts[1]) if counts[1] else np.nan
+
+
+class Tally(NamedTuple):
+    """Counts that add up across cases, and the rule that turns them into a score. NaN is no score."""
+
+    counts: NDArray[np.float64]
+    rule: Callable[[NDArray], float] = _ratio
+
+    @classmethod
+    def mean(cls, values: Sequence[float] | NDArray) -> "Tally":
+        """Tally the mean of some values."""
+        return cls(np.array([np.sum(values), len(values)], float))
+
+    @classmethod
+    def percent(cls, hits: Sequence[float] | NDArray) -> "Tally":
+        """Tally the mean of some booleans or shares, in percent."""
+        return cls.mean(100 * np.asarray(hits, float))
+
+    @classmethod
+    def pool(cls, tallies: Sequence["Tally"]) -> "Tally":
+        """Add up the tallies of one metric."""
+        return cls(np.sum([tally.counts for tally in tallies], 0), tallies[0].rule)
+
+    @property
+    def score(self) -> float:
+        """What the counts come to."""
+        return self.rule(self.counts)
