@@ -10,12 +10,12 @@ from processing_surgant.procedure import Procedure
 from surgant import InputError
 from surgant.data.case import Corpus
 from surgant.data.merge import in_terms_of, merged
-from surgant.data.readers import cholec80, own_cases
+from surgant.data.readers import cholec80, endovis, jigsaws, own_cases, pitvis
 from surgant.data.readers.options import ReadOptions, Rules
 
 logger = logging.getLogger(__name__)
 
-_PUBLIC_LAYOUTS = (cholec80,)
+_PUBLIC_LAYOUTS = (cholec80, pitvis, endovis, jigsaws)
 
 
 def read_corpus(
@@ -48,7 +48,12 @@ def _read(path: Path, options: ReadOptions) -> Corpus:
         names = " and ".join(layout.__name__.rpartition(".")[2] for layout in layouts)
         raise InputError(f"{path} holds several datasets ({names}). Give the folder of one.")
     if layouts:
-        return _without_unused_tracks(layouts[0].read(path, options))
+        corpus = layouts[0].read(path, options)
+        if not corpus.cases:
+            raise InputError(
+                f"{path} holds no case with labels. {' '.join(corpus.notes[:1])} Add its labels."
+            )
+        return _without_unused_tracks(corpus)
     if own_cases.recognises(path):  # last, since it takes any table
         return own_cases.read(path, options)
     raise InputError(
