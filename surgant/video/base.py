@@ -1,8 +1,9 @@
 """What every kind of video has in common: which frame a time means, and the limits."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from PIL import Image
 
 from surgant import InputError
 from surgant.times import MAX_CASE_SECONDS, format_time
+from surgant.video.fingerprints import fingerprint
 
 Picture = NDArray[np.uint8]  # (height, width, 3), upright RGB
 Pictures = Generator[Picture, None, None]
@@ -26,7 +28,12 @@ class Video(ABC):
     """
 
     def __init__(
-        self, name: str, frame_times: NDArray[np.float64], duration: float, size: tuple[int, int]
+        self,
+        name: str,
+        frame_times: NDArray[np.float64],
+        duration: float,
+        size: tuple[int, int],
+        parts: Sequence[Path] = (),
     ) -> None:
         check_duration(name, duration)
         check_size(name, size)
@@ -34,11 +41,13 @@ class Video(ABC):
         self.frame_times = frame_times
         self.duration = float(duration)
         self.size = size  # (width, height), as shown
+        self.parts = tuple(parts)  # files or folders of frames; a decord reader has none
+        self.part_starts = (0.0,) * len(parts)
 
     @property
-    @abstractmethod
     def fingerprint(self) -> str:
         """A hash of the content."""
+        return fingerprint(self.parts)
 
     @abstractmethod
     def numbered_frames(self, numbers: NDArray[np.intp]) -> Pictures:
@@ -111,7 +120,7 @@ def resized(picture: Picture, size: tuple[int, int]) -> Picture:
 def check_duration(name: str, seconds: float) -> None:
     if seconds > MAX_CASE_SECONDS + ROUNDING:
         raise InputError(
-            f"{name} lasts longer than the limit of {MAX_CASE_SECONDS / 3600:g} hours. Cut it to the operation."
+            f"{name} is longer than the limit of {MAX_CASE_SECONDS / 3600:g} hours. Cut it down."
         )
 
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, pairwise
 
 import av
 import numpy as np
@@ -17,6 +17,8 @@ from surgant.video.pictures import Display
 SKIPPING_CODECS = ("h264", "mpeg2video", "mpeg4")
 SEEK_DISTANCE = 100  # packets; reading past fewer is quicker than a seek
 EMPTY_PACKET_BYTES = 16  # MPEG-4 says "the same picture again" in no more
+
+Numbered = Iterator[tuple[int, av.VideoFrame]]
 
 
 class Damage(Exception):
@@ -44,7 +46,8 @@ class Decoder:
         lost = self._is_lost(numbers)
         whole = numbers[: lost.argmax()] if lost.any() else numbers
         for key, last, wanted in self._runs(whole):
-            for frame in self._vouched(self._decoded(key, last, wanted), wanted):
+            frames = self._numbered(self._decoded(key, last, wanted))
+            for frame in self._vouched(frames if self._quick else self._held_over(frames), wanted):
                 display = display or Display(self._stream, frame, (self._index.width, self._index.height))
                 yield display(frame)
         if lost.any():
@@ -62,11 +65,11 @@ class Decoder:
         index = self._index
         stored = index.frame_packets[numbers]
         # In an open group, a frame stored after a key frame but shown before it needs the group before.
-        margin = REORDERING if index.delay else 0 if self._quick else 1
+        margin = REORDERING if index.delay else 0
         keys = np.searchsorted(self._latest_frame[index.keys], numbers - margin, side="right") - 1
         keys = np.minimum(keys, np.searchsorted(index.keys, stored, side="right") - 1).clip(min=0)
         # A frame may be stored as two fields, in a packet each.
-        lasts = np.maximum.accumulate(stored) + (index.delay or int(not self._quick))
+        lasts = np.maximum.accumulate(stored) + (index.delay or int(index.interlaced))
         lasts = lasts.clip(max=len(index.packet_sizes) - 1)
         breaks = np.flatnonzero(index.keys[keys[1:]] > lasts[:-1] + 1) + 1
         for run in np.split(np.arange(len(numbers)), breaks):
@@ -82,13 +85,11 @@ class Decoder:
         yield from self._codec.decode(None)
         self._codec.flush_buffers()
 
-    def _vouched(self, frames: Iterator[av.VideoFrame], wanted: NDArray[np.intp]) -> Iterator[av.VideoFrame]:
+    def _vouched(self, frames: Numbered, wanted: NDArray[np.intp]) -> Iterator[av.VideoFrame]:
         """Yield each wanted frame once all that it may rest on, some shown later, has come out whole."""
         waiting, held = deque(wanted.tolist()), deque[tuple[int, av.VideoFrame]]()
-        for number, frame in self._numbered(frames):
-            if frame.is_corrupt:
-                raise Damage
-            if waiting and waiting[0] < number:
+        for number, frame in frames:
+            if frame.is_corrupt or (waiting and waiting[0] < number):
                 raise Damage
             if waiting and waiting[0] == number:
                 held.append((self._latest_frame[self._index.frame_packets[waiting.popleft()]], frame))
@@ -98,8 +99,7 @@ class Decoder:
             raise Damage
         yield from (frame for _, frame in held)
 
-    def _numbered(self, frames: Iterator[av.VideoFrame]) -> Iterator[tuple[int, av.VideoFrame]]:
-        """Give each frame its number, and those of the packets after it that bring no picture of their own."""
+    def _numbered(self, frames: Iterator[av.VideoFrame]) -> Numbered:
         index, packet = self._index, -1
         for frame in frames:
             if not index.delay:
@@ -109,6 +109,17 @@ class Decoder:
             if not 0 <= packet < len(self._frame_of) or self._frame_of[packet] < 0:
                 continue
             yield int(self._frame_of[packet]), frame
+
+    def _held_over(self, frames: Numbered) -> Numbered:
+        """Repeat a frame for the packets that bring no picture: empty ones, and its own second field."""
+        sizes = self._index.packet_sizes[self._index.frame_packets]
+        for (number, frame), (following, _) in pairwise(chain(frames, [(len(sizes), av.VideoFrame())])):
+            yield number, frame
+            for silent in range(number + 1, following):
+                second_field = frame.interlaced_frame and silent == number + 1 and self._codec.name == "h264"
+                if not second_field and sizes[silent] > EMPTY_PACKET_BYTES:
+                    break
+                yield silent, frame
 
     def _read(self, key: int, last: int) -> Iterator[tuple[int, av.Packet]]:
         """Yield the numbered packets from a key frame to `last`, each checked against the index."""

@@ -12,7 +12,6 @@ from surgant.times import format_time
 from surgant.video.base import Pictures, Video
 from surgant.video.container import open_file
 from surgant.video.decoding import Damage, Decoder
-from surgant.video.fingerprints import fingerprint
 from surgant.video.index import load_index
 from surgant.video.parts import reading
 
@@ -23,19 +22,15 @@ class VideoFile(Video):
     """Times come from the packets themselves; no header is trusted for the rate or the length."""
 
     def __init__(self, path: Path, threads: int = 0) -> None:
-        self._path, self._threads = path.absolute(), threads
+        self._path, self._threads = path, threads
         with reading(path):
             self._index = index = load_index(path)
-        super().__init__(str(path), index.frame_times, index.duration, (index.width, index.height))
+        super().__init__(str(path), index.frame_times, index.duration, (index.width, index.height), [path])
         if index.stated_duration > index.duration + max(5, 2 / self.frame_rate):
             logger.warning(
                 "%s may be cut off: its pictures end at %s, but its header says %s.",
                 *(path, format_time(index.duration), format_time(index.stated_duration)),
             )
-
-    @property
-    def fingerprint(self) -> str:
-        return fingerprint(self._path)
 
     def numbered_frames(self, numbers: NDArray[np.intp]) -> Pictures:
         done = 0
@@ -44,10 +39,9 @@ class VideoFile(Video):
             if done == len(numbers):
                 return
             with open_file(self._path) as stream:
+                decoder = Decoder(stream, self._index, self._threads, quick)
                 try:
-                    for picture in Decoder(stream, self._index, self._threads, quick).pictures(
-                        numbers[done:]
-                    ):
+                    for picture in decoder.pictures(numbers[done:]):
                         done += 1
                         yield picture
                 except (Damage, av.FFmpegError) as error:

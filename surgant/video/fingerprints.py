@@ -13,10 +13,7 @@ from surgant.video.parts import frame_files, playable_parts, reading
 
 def fingerprint(parts: str | PathLike[str] | Sequence[str | PathLike[str]]) -> str:
     """Return `open_video(parts).fingerprint` without decoding anything. The second time is free."""
-    return joined_fingerprint([_part_fingerprint(part) for part in playable_parts(parts)])
-
-
-def joined_fingerprint(fingerprints: Sequence[str]) -> str:
+    fingerprints = [_part_fingerprint(part) for part in playable_parts(parts)]
     if len(fingerprints) == 1:
         return fingerprints[0]
     return hashlib.sha256(" ".join(fingerprints).encode()).hexdigest()

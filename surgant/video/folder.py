@@ -10,7 +10,6 @@ from PIL import Image, ImageOps
 
 from surgant import InputError
 from surgant.video.base import MAX_SIDE, Picture, Pictures, Video, check_size, resized
-from surgant.video.fingerprints import fingerprint
 from surgant.video.parts import frame_files
 
 
@@ -19,18 +18,14 @@ class FrameFolder(Video):
 
     def __init__(self, folder: Path) -> None:
         files = frame_files(folder)
-        self._folder, self._files = folder, list(files.values())
+        self._files = list(files.values())
         times = np.array([0, *list(files)[1:]], np.float64)
         height, width, _ = _read(self._files[0]).shape
-        super().__init__(str(folder), times, max(files) + 1, (width, height))
+        super().__init__(str(folder), times, max(files) + 1, (width, height), [folder])
 
     @property
     def frame_rate(self) -> float:
         return 1.0
-
-    @property
-    def fingerprint(self) -> str:
-        return fingerprint(self._folder)
 
     def numbered_frames(self, numbers: NDArray[np.intp]) -> Pictures:
         for number in numbers:

@@ -1,5 +1,6 @@
 """One pass over a file's packets, without decoding them, that says when each frame is shown."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,6 +41,7 @@ class Index:
     stated_duration: float  # by the header, or 0
     width: int
     height: int
+    interlaced: bool
     # Where the file's times are those of storing (AVI), frame n leaves the decoder at packet n + delay.
     # Otherwise 0, and a frame is known by its own packet.
     delay: int
@@ -57,7 +59,8 @@ def _build(path: Path) -> Arrays:
         if stated > MAX_CASE_SECONDS:
             _refuse_if_long(path, stream)
     with open_file(path) as stream:
-        first, delay, (width, height) = _probe(path, stream)
+        first, delay, frame = _probe(path, stream)
+        width, height = Display(stream, frame).size
     with open_file(path) as stream:
         table, tick = _scan(stream), float(stream.time_base or 1)
         broadcast, rate = is_broadcast(stream), float(stream.guessed_rate or 1)
@@ -87,6 +90,7 @@ def _build(path: Path) -> Arrays:
         stated_duration=stated,
         width=width,
         height=height,
+        interlaced=frame.interlaced_frame,
         delay=delay,
     )
     return vars(index)
@@ -109,8 +113,8 @@ def _refuse_if_long(path: Path, stream: av.VideoStream) -> None:
         check_duration(str(path), ((packet.pts or 0) - start) * tick)
 
 
-def _probe(path: Path, stream: av.VideoStream) -> tuple[int, int, tuple[int, int]]:
-    """Decode the opening frames. Return the packet that sets time 0, `Index.delay` and the size."""
+def _probe(path: Path, stream: av.VideoStream) -> tuple[int, int, av.VideoFrame]:
+    """Decode the opening frames. Return the packet that sets time 0, `Index.delay` and the first frame."""
     decoder = stream.codec_context
     stamps: list[int | None] = []
     frames: list[av.VideoFrame] = []
@@ -127,19 +131,18 @@ def _probe(path: Path, stream: av.VideoStream) -> tuple[int, int, tuple[int, int
     frames += decoder.decode(None)
     if start is None or not frames:
         raise InputError(f"{path} holds no picture that can be decoded. Copy or export it again.")
-    size = Display(stream, frames[0]).size
     shown = [stamps[frame.pts or 0] or 0 for frame in frames]
     stores_order_only = stream.container.format.name in ("avi", "asf") or None in stamps
     if decoder.has_b_frames and (stores_order_only or shown != sorted(shown)):
-        return start, max(1, (frames[0].dts or 0) - start), size
-    return frames[0].pts or 0, 0, size
+        return start, max(1, (frames[0].dts or 0) - start), frames[0]
+    return frames[0].pts or 0, 0, frames[0]
 
 
 def _scan(stream: av.VideoStream) -> NDArray[np.void]:
     # Matroska passes over damage without a word, which shows only as bytes that belong to no packet.
     accounts_for_bytes = "matroska" in stream.container.format.name
 
-    def rows():  # type: ignore[no-untyped-def]  # noqa: ANN202
+    def rows() -> Iterator[tuple]:
         end, skipped = np.inf, False
         for packet in input_of(stream).demux():
             position = -1 if packet.pos is None else packet.pos

@@ -7,24 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surgant.video.base import Pictures, Video, resized
-from surgant.video.fingerprints import joined_fingerprint
 
 
 class JoinedVideo(Video):
     """Each part starts when the one before it ends, and is shown at the size of the first."""
 
     def __init__(self, parts: Sequence[Video]) -> None:
-        self._parts = parts
+        self._videos = parts
         *starts, end = np.cumsum([0.0, *(part.duration for part in parts)])
         times = np.concatenate([start + part.frame_times for start, part in zip(starts, parts, strict=True)])
-        super().__init__(f"{parts[0].name} (in {len(parts)} parts)", times, end, parts[0].size)
-
-    @property
-    def fingerprint(self) -> str:
-        return joined_fingerprint([part.fingerprint for part in self._parts])
+        paths = [path for part in parts for path in part.parts]
+        super().__init__(f"{parts[0].name} (in {len(parts)} parts)", times, end, parts[0].size, paths)
+        self.part_starts = tuple(map(float, starts))
 
     def numbered_frames(self, numbers: NDArray[np.intp]) -> Pictures:
-        for part in self._parts:
+        for part in self._videos:
             count = len(part.frame_times)
             with closing(part.numbered_frames(numbers[numbers < count])) as pictures:
                 yield from (resized(picture, self.size) for picture in pictures)
