@@ -1,0 +1,5 @@
+"""Every config that ships with a checkpoint."""
+
+from .configuration_surgant import SurgAntConfig
+
+__all__ = ["SurgAntConfig"]

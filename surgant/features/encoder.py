@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from processing_surgant.frames import FrameSampling
+from surgant.kernels import with_fast_kernels
 
 
 class FrameEncoder:
@@ -27,7 +28,9 @@ class FrameEncoder:
     ) -> None:
         self.sampling = sampling
         self._encode = encode
-        self._weights = nn.ModuleList([weights] if isinstance(weights, nn.Module) else weights)
+        self._weights = with_fast_kernels(
+            nn.ModuleList([weights] if isinstance(weights, nn.Module) else weights)
+        )
         self._output = output
 
     @property

@@ -1,0 +1,208 @@
+"""SurgAnt-ViVQA (Figure 2 of its paper): frames and a question in, an answer out."""
+
+import inspect
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, layer_norm, pad
+from transformers import AutoModel, AutoModelForCausalLM, GenerationMixin, PreTrainedModel
+from transformers import initialization as init
+
+from .configuration_surgant import SurgAntConfig
+from .fusion_rivals import FUSIONS
+from .lora import add_lora, default_targets, merge_lora
+
+IGNORED = -100
+
+
+class SurgAntPreTrainedModel(PreTrainedModel):
+    """Initialisation, loading and saving."""
+
+    config_class = SurgAntConfig
+    supports_gradient_checkpointing = True
+    _supports_sdpa = True
+
+    def _init_weights(self, module: nn.Module) -> None:
+        super()._init_weights(module)
+        if isinstance(module, nn.GRU):  # transformers would leave it uninitialised
+            for parameter in module.parameters():
+                init.uniform_(parameter, -(module.hidden_size**-0.5), module.hidden_size**-0.5)
+
+    def freeze_backbones(self) -> None:
+        """Leave only the projection, the fusion block and the LoRA layers trainable."""
+        for name, parameter in self.named_parameters():
+            is_new = name.startswith(("projection.", "fusion.")) and ".base_layer." not in name
+            parameter.requires_grad_(is_new or ".lora_" in name)
+
+    @classmethod
+    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
+        loaded = super().from_pretrained(*args, **kwargs)
+        # Loading makes every parameter trainable, which would turn LoRA into full fine-tuning.
+        (loaded[0] if isinstance(loaded, tuple) else loaded).freeze_backbones()
+        return loaded
+
+    def save_pretrained(self, *args: Any, **kwargs: Any) -> Any:
+        # Under its original names, a ViT's weights would be skipped when Trainer resumes.
+        return super().save_pretrained(*args, **{"save_original_format": False, **kwargs})
+
+
+class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
+    """A frozen per-frame ViT, GRU-gated cross-attention, and a causal language model with LoRA.
+
+    Example:
+
+    ```python
+    >>> model = AutoModel.from_pretrained(checkpoint, trust_remote_code=True)
+    >>> processor = AutoProcessor.from_pretrained(checkpoint, trust_remote_code=True)
+    >>> inputs = processor(videos=frames, text="What is the next phase?")
+    >>> processor.decode_answers(model.generate(**inputs), inputs)
+    ```
+    """
+
+    def __init__(
+        self,
+        config: SurgAntConfig,
+        vision_tower: PreTrainedModel | None = None,
+        language_model: PreTrainedModel | None = None,
+    ) -> None:
+        super().__init__(config)
+        self.vision_tower = vision_tower or AutoModel.from_config(config.vision_config)
+        if hasattr(self.vision_tower, "pooler"):  # unused, and random in many ViT checkpoints
+            self.vision_tower.pooler = None
+        self.projection = nn.Linear(config.feature_size, config.text_config.hidden_size)
+        self.fusion = FUSIONS[config.fusion](config)
+        self.language_model = language_model or AutoModelForCausalLM.from_config(config.text_config)
+        self.post_init()
+        if config.lora_rank:  # after post_init, which would fill LoRA's zero matrix with noise
+            config.lora_targets = config.lora_targets or default_targets(self.language_model)
+            add_lora(self.language_model, config.lora_targets, config)
+            if hasattr(self.fusion, "lora_targets"):
+                add_lora(self.fusion, self.fusion.lora_targets, config)  # type: ignore[arg-type]
+        self.freeze_backbones()
+
+    @classmethod
+    def from_backbones(
+        cls, vision_tower: PreTrainedModel, language_model: PreTrainedModel, **settings: Any
+    ) -> Self:
+        """Join two pretrained models with a fresh fusion block. `settings` are the config's."""
+        config = SurgAntConfig(
+            vision_config=vision_tower.config, text_config=language_model.config, **settings
+        )
+        model = cls(config, vision_tower.float(), language_model.float())
+        # Start close to the embeddings that the language model knows: at their scale, and barely changed.
+        scale = model.get_input_embeddings().weight.std().item()
+        with torch.no_grad():
+            model.fusion.ffn_norm.weight.fill_(scale)
+            model.fusion.ffn[-1].get_parameter("weight").zero_()
+            model.fusion.attention.output.weight.mul_(scale)
+        return model
+
+    def get_input_embeddings(self) -> Any:
+        return self.language_model.get_input_embeddings()
+
+    def get_output_embeddings(self) -> Any:
+        return self.language_model.get_output_embeddings()
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.vision_tower.eval()  # frozen, so that pixels and cached features train alike
+        return self
+
+    def merge_lora(self) -> Self:
+        """Fold the adapters into the weights, for faster answers. The model then has no LoRA layers."""
+        merge_lora(self)
+        self.config.lora_rank = 0
+        return self
+
+    @property
+    def reads_token_trees(self) -> bool:
+        """Whether the language model obeys any attention mask and positions, which the fast paths need."""
+        text = self.config.text_config
+        windowed = getattr(text, "sliding_window", None) or getattr(text, "attention_layers", None)
+        plain = set(getattr(text, "layer_types", None) or ()) <= {"full_attention"} and not windowed
+        takes_positions = "position_ids" in inspect.signature(self.language_model.forward).parameters
+        return plain and takes_positions and text._attn_implementation in ("sdpa", "eager")
+
+    @torch.no_grad()
+    def get_frame_features(self, pixel_values: Tensor) -> Tensor:
+        """Encode each frame alone: (..., 3, H, W) to (..., feature_size). This is what a cache holds."""
+        frames = pixel_values.reshape(-1, *pixel_values.shape[-3:]).to(self.vision_tower.dtype)
+        tokens = self.vision_tower(pixel_values=frames).last_hidden_state
+        pooled = torch.stack([tokens[:, 0], tokens[:, 1:].mean(1)], dim=1)
+        return layer_norm(pooled, pooled.shape[-1:]).reshape(*pixel_values.shape[:-3], -1)
+
+    def get_video_states(
+        self, pixel_values_videos: Tensor | None = None, video_features: Tensor | None = None
+    ) -> Tensor:
+        """Return the paper's H^v, (B, T, D), from pixels (B, T, 3, H, W) or features (B, T, feature_size)."""
+        if video_features is None and pixel_values_videos is not None:
+            video_features = self.get_frame_features(pixel_values_videos)
+        elif video_features is None or pixel_values_videos is not None:
+            raise ValueError("Give exactly one of pixel_values_videos and video_features.")
+        return self.fusion.encode_video(self.projection(video_features.to(self.projection.weight.dtype)))
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        position_ids: Tensor | None = None,
+        pixel_values_videos: Tensor | None = None,
+        video_features: Tensor | None = None,
+        video_states: Tensor | None = None,
+        labels: Tensor | None = None,
+        shift_labels: Tensor | None = None,
+        logits_to_keep: int | Tensor = 0,
+        num_items_in_batch: Tensor | int | None = None,
+        **kwargs: Any,  # the key-value cache travels here, since its name depends on transformers' version
+    ) -> Any:
+        """Return the language model's output. One clip may serve every row of text.
+
+        `labels` are aligned with `input_ids`, as usual. `shift_labels` (B, K), which take precedence, are the
+        tokens that the last K positions should predict; logits are then computed at those positions only.
+        """
+        if video_states is None:
+            video_states = self.get_video_states(pixel_values_videos, video_features)
+        fused = self.fusion(
+            self.get_input_embeddings()(input_ids), video_states.expand(len(input_ids), -1, -1)
+        )
+        if attention_mask is not None and attention_mask.ndim == 4 and attention_mask.dtype == torch.bool:
+            attention_mask = ~attention_mask * fused.new_tensor(torch.finfo(torch.float16).min)
+        elif attention_mask is not None and position_ids is None:  # left padding must not shift the positions
+            position_ids = (attention_mask.cumsum(-1) - 1).clamp(min=0)[:, -input_ids.shape[1] :]
+        if shift_labels is not None:
+            logits_to_keep = shift_labels.shape[1]
+        elif labels is not None:
+            shift_labels = pad(labels[:, 1:], (0, 1), value=IGNORED)
+        if shift_labels is not None:
+            kwargs.setdefault("use_cache", False)
+
+        outputs = self.language_model(
+            inputs_embeds=fused,
+            attention_mask=attention_mask,
+            position_ids=position_ids,
+            logits_to_keep=logits_to_keep,
+            **kwargs | {"return_dict": True},
+        )
+        if shift_labels is None:
+            return outputs
+        logits = outputs.logits[:, -shift_labels.shape[1] :].flatten(0, 1).float()
+        total = cross_entropy(logits, shift_labels.flatten(), ignore_index=IGNORED, reduction="sum")
+        count = (shift_labels != IGNORED).sum() if num_items_in_batch is None else num_items_in_batch
+        return type(outputs)(loss=total / count, **outputs)
+
+    @torch.no_grad()
+    def generate(
+        self,
+        input_ids: Tensor,
+        *args: Any,
+        pixel_values_videos: Tensor | None = None,
+        video_features: Tensor | None = None,
+        **kwargs: Any,
+    ) -> Any:
+        """transformers' own decoding, with the video encoded once."""
+        states = self.get_video_states(pixel_values_videos, video_features).expand(len(input_ids), -1, -1)
+        return super().generate(input_ids, *args, video_states=states, **kwargs)
+
+
+SurgAntModel.register_for_auto_class("AutoModel")

@@ -1,0 +1,53 @@
+"""Finds a model, in a folder or on the Hub, and says plainly when it cannot."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from huggingface_hub import snapshot_download
+from safetensors import SafetensorError
+from transformers.utils import logging
+
+from surgant import InputError
+
+
+@contextmanager
+def loading(name: str | Path) -> Iterator[None]:
+    """Turn every way in which a model can fail to load into one message."""
+    showed_bars = logging.is_progress_bar_enabled()
+    if Path(name).is_dir():
+        logging.disable_progress_bar()  # only a download is worth one
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, ValueError, SafetensorError) as error:
+        if Path(name).is_dir():
+            remedy = "Check that the folder holds a whole model."
+        else:
+            remedy = "Check the name, the network and your access (`hf auth login`), or give a local folder."
+        cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:300]
+        raise InputError(f"The model {name} cannot be loaded. {remedy} ({cause})") from error
+    finally:
+        if showed_bars:
+            logging.enable_progress_bar()
+
+
+def model_folder(name: str | Path) -> Path:
+    """Return the folder of a checkpoint, after downloading it if it is on the Hub. Code is left there."""
+    if Path(name).is_dir():
+        return Path(name)
+    with loading(name):
+        return Path(
+            snapshot_download(str(name), allow_patterns=["*.json", "*.yaml", "*.safetensors", "*.txt"])
+        )
+
+
+def best_device() -> torch.device:
+    """Return this process's accelerator, or the CPU."""
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    if accelerator is None:
+        return torch.device("cpu")
+    return torch.device(accelerator.type, int(os.environ.get("LOCAL_RANK", 0)))

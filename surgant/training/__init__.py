@@ -1,0 +1,1 @@
+"""Both kinds of training, on `Trainer`."""

@@ -1,0 +1,102 @@
+"""The flags that both training scripts add to `TrainingArguments`."""
+
+import argparse
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import joblib
+import psutil
+import torch
+from transformers import HfArgumentParser, TrainingArguments
+
+from surgant import InputError
+
+VALIDATIONS = 5  # in a run, unless the flags say how often
+
+
+def flag(default: Any, help: str, **argparse_options: Any) -> Any:
+    """Declare a dataclass field that is also a command-line flag."""
+    return field(default=default, metadata={"help": help, **argparse_options})
+
+
+@dataclass
+class CaseArguments(TrainingArguments):
+    """`TrainingArguments` with the split, the sampling, and defaults that suit the device."""
+
+    output_dir: str = flag(None, "the folder that becomes the checkpoint", required=True)
+    train_cases: str | None = flag(None, "names, numbers or ranges, such as 1-4,7")
+    validation_cases: str | None = flag(None, "the cases that choose the best weights, or `none`")
+    test_cases: str | None = flag(None, "the cases to leave out, or `none`")
+    cross_validate: str | None = flag(None, "`case`, `group` or a number of folds: train a model for each")
+    fps: float | None = flag(None, "frames sampled a second; the checkpoint remembers it")
+    crop: list[int] | None = flag(
+        None, "in pixels; the checkpoint remembers it", metavar="LEFT TOP WIDTH HEIGHT"
+    )
+    label_fps: float | None = flag(None, "the rate at which label files count frames, where they do not say")
+    preset: str = flag(
+        "default", "`paper` follows the paper; other flags still apply", choices=("default", "paper")
+    )
+
+    bf16: bool | None = flag(None, "mixed precision; the default is to use it where the device has it")
+    eval_strategy: str = flag("steps", "when to validate", choices=("no", "steps", "epoch"))
+    save_strategy: str | None = flag(None, "when to save resumable states, which are then kept")
+    save_steps: float | None = flag(None, "how often to save them; the default is at each validation")
+    logging_steps: float = flag(0.05, "how often to log: a number of steps, or a share of the run")
+    remove_unused_columns: bool = flag(False, "must stay off: the collator builds the model's inputs")
+    ddp_find_unused_parameters: bool | None = flag(False, "whether some trainable weights go unused")
+
+    def __post_init__(self) -> None:
+        self.use_cpu = self.use_cpu or not torch.accelerator.is_available()
+        if self.bf16 is None:
+            self.bf16 = not self.fp16 and self._prefers_bf16()
+        self.keeps_states = any(
+            v is not None for v in (self.save_strategy, self.save_steps, self.save_total_limit)
+        )
+        if not self.keeps_states:
+            self.save_total_limit = 1  # the best state is kept too
+        self._align_validation_and_saving()
+        # Trainer would upload the whole folder, case names included; the finished run is published instead.
+        self.publishes, self.push_to_hub = self.push_to_hub, False
+        super().__post_init__()
+        if self.use_cpu:
+            _use_all_cores()
+
+    def _prefers_bf16(self) -> bool:
+        return not self.use_cpu and torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
+
+    def _align_validation_and_saving(self) -> None:
+        if self.save_strategy == "epoch" and self.eval_strategy == "steps" and self.eval_steps is None:
+            self.eval_strategy = "epoch"
+        self.save_strategy = self.save_strategy or ("epoch" if self.eval_strategy == "epoch" else "steps")
+        self.eval_steps: float = self.eval_steps or self.save_steps or 1 / VALIDATIONS
+        self.save_steps = self.save_steps or self.eval_steps
+        self.load_best_model_at_end = self.eval_strategy == self.save_strategy != "no"
+
+
+Arguments = TypeVar("Arguments", bound=CaseArguments)
+
+
+def parse_arguments(
+    kind: type[Arguments], argv: Sequence[str], command: str, paper: Mapping[str, Any]
+) -> Arguments:
+    """Parse a training command's flags. `paper` holds the defaults under `--preset paper`."""
+    parser = HfArgumentParser(kind, prog=f"surgant {command}", usage="%(prog)s [options]", allow_abbrev=False)
+    parser.formatter_class = argparse.HelpFormatter
+    if parser.parse_args(argv).preset == "paper":
+        parser.set_defaults(**paper)
+    try:
+        return kind(**vars(parser.parse_args(argv)))
+    except ValueError as error:
+        raise InputError(f"These flags cannot be used: {error}") from error
+
+
+def _use_all_cores() -> None:
+    """Undo the limit of one thread that `accelerate launch` sets when the user has asked for none."""
+    launcher = psutil.Process().parent()
+    if "ACCELERATE_MIXED_PRECISION" not in os.environ or launcher is None:
+        return
+    if "OMP_NUM_THREADS" not in launcher.environ() and "threads" not in " ".join(launcher.cmdline()):
+        cores = joblib.cpu_count(only_physical_cores=True)
+        torch.set_num_threads(max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1))))

@@ -1,0 +1,163 @@
+"""A run and its output folder: whose it is, where it stopped, and when it is finished."""
+
+import copy
+import hashlib
+import json
+import logging
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from transformers import Trainer
+
+from surgant import InputError
+from surgant.data.case import Case, Corpus, Split
+from surgant.data.leaks import case_fingerprints, refuse_leaks
+from surgant.data.splits import choose_split, folds, save_folds
+from surgant.storage import LOCK_FILE, atomic_path, locked, writing_to
+from surgant.training.arguments import Arguments, CaseArguments
+
+logger = logging.getLogger(__name__)
+RUN_FILE = "run.json"
+# Flags that may change when a run is taken up again, as they do not change its result.
+_INCIDENTAL = (
+    "output_dir", "resume_from_checkpoint", "run_name", "report_to", "disable_tqdm",
+    "local_rank", "hub_", "log", "dataloader_num_workers", "publishes",
+)  # fmt: skip
+
+
+def refuse_finished(folder: str | Path) -> None:
+    """Raise at once, before any long work, unless the folder is new, empty or holds an unfinished run."""
+    if _saved_run(Path(folder)).get("finished"):
+        raise InputError(f"{folder} already holds a finished run. Choose another --output-dir.")
+
+
+def is_finished(folder: str | Path) -> bool:
+    """Say whether the folder holds a run that came to its end."""
+    return bool(_saved_run(Path(folder)).get("finished"))
+
+
+@contextmanager
+def claimed(arguments: CaseArguments, cases: Iterable[Case]) -> Iterator[None]:
+    """Hold the output folder for this run, and mark it finished if the block comes to its end.
+
+    The same flags and cases take up an interrupted run; any others are refused.
+    """
+    folder, settings = Path(arguments.output_dir), _settings(arguments, cases)
+    saved = _saved_run(folder).get("settings", settings)
+    if changed := [name for name in settings if saved.get(name) != settings[name]]:
+        raise InputError(
+            f"{folder} holds another run, which differs in {', '.join(changed)}. "
+            "Give the same flags and data to carry it on, or choose another --output-dir."
+        )
+    wait_for_everyone(arguments)
+    with locked(folder, wait=False) if arguments.should_save else nullcontext():
+        _save_run(arguments, {"finished": False, "settings": settings})
+        wait_for_everyone(arguments)
+        yield
+        _save_run(arguments, {"finished": True, "settings": settings})
+    wait_for_everyone(arguments)
+
+
+def train_each_split(arguments: Arguments, corpus: Corpus, train: Callable[[Arguments, Split], None]) -> None:
+    """Call `train` with the one split that the flags give or, to cross-validate, with each unfinished fold."""
+    sides = arguments.train_cases, arguments.validation_cases, arguments.test_cases
+    if arguments.cross_validate is None:
+        split = choose_split(corpus, *sides, seed=arguments.seed)
+        refuse_leaks(corpus, split)
+        train(arguments, split)
+        return
+    if any(sides):
+        raise InputError("--cross-validate chooses the cases itself. Leave out the flags that name cases.")
+    how = arguments.cross_validate
+    if how not in ("case", "group") and not how.isdecimal():
+        raise InputError(f"--cross-validate takes `case`, `group` or a number of folds, not `{how}`.")
+    splits = folds(
+        corpus, int(how) if how.isdecimal() else None, by_group=how == "group", seed=arguments.seed
+    )
+    refuse_leaks(corpus, splits[0])
+    with claimed(arguments, corpus.cases.values()):
+        if arguments.should_save:
+            save_folds(splits, Path(arguments.output_dir, "folds.json"))
+        for number, split in enumerate(splits, 1):
+            fold = within(arguments, f"fold-{number}")
+            if not is_finished(fold.output_dir):
+                logger.info("Fold %d of %d.", number, len(splits))
+                train(fold, split)
+
+
+def within(arguments: Arguments, subfolder: str) -> Arguments:
+    """Return the same arguments for a part of the run that has a folder of its own."""
+    inner = copy.copy(arguments)
+    inner.output_dir, inner.publishes = str(Path(arguments.output_dir, subfolder)), False
+    return inner
+
+
+def without_validation(arguments: Arguments) -> Arguments:
+    """Return the arguments for a run that has no validation cases: its last weights are the ones kept."""
+    plain = copy.copy(arguments)
+    plain.eval_strategy, plain.load_best_model_at_end = type(arguments.eval_strategy)("no"), False
+    plain.metric_for_best_model = None
+    return plain
+
+
+def train_or_resume(trainer: Trainer) -> None:
+    """Train, from the last whole state in the output folder if there is one."""
+    folder = Path(trainer.args.output_dir)
+    # Trainer writes trainer_state.json last, so a state without a readable one was cut off.
+    whole = [state.parent for state in folder.glob("checkpoint-*/trainer_state.json") if _is_json(state)]
+    last = max(whole, key=lambda state: int(state.name.rpartition("-")[2]), default=None)
+    start = trainer.args.resume_from_checkpoint or (last and str(last))
+    if start:
+        if not Path(start, "trainer_state.json").is_file():
+            raise InputError(f"{start} is not a saved state of a run. Give one of its checkpoint-N folders.")
+        logger.info("Carrying on from %s.", start)
+    with redirect_stdout(sys.stderr), writing_to(folder):  # Trainer prints its log
+        trainer.train(resume_from_checkpoint=start)
+
+
+def remove_states(arguments: CaseArguments) -> None:
+    """Delete the resumable states of a finished run, unless the flags asked for them."""
+    if arguments.should_save and not arguments.keeps_states:
+        for state in Path(arguments.output_dir).glob("checkpoint-*"):
+            shutil.rmtree(state)
+
+
+def wait_for_everyone(arguments: CaseArguments) -> None:
+    """Return once every process of the run has come this far."""
+    arguments.distributed_state.wait_for_everyone()
+
+
+def _settings(arguments: CaseArguments, cases: Iterable[Case]) -> dict[str, Any]:
+    flags = {name: value for name, value in arguments.to_dict().items() if not name.startswith(_INCIDENTAL)}
+    content = hashlib.sha256()
+    for case in cases:
+        content.update(
+            ascii((case.name, case.tracks, case.written_questions, sorted(case_fingerprints(case)))).encode()
+        )
+    settings = flags | {"the cases": content.hexdigest(), "the number of processes": arguments.world_size}
+    return json.loads(json.dumps(settings, default=str))
+
+
+def _saved_run(folder: Path) -> dict[str, Any]:
+    if _is_json(folder / RUN_FILE) and "settings" in (run := json.loads((folder / RUN_FILE).read_bytes())):
+        return run
+    if folder.is_file() or any(path.name != LOCK_FILE for path in folder.glob("*")):
+        raise InputError(f"{folder} already holds other files. Choose a new or empty --output-dir.")
+    return {}
+
+
+def _save_run(arguments: CaseArguments, run: dict[str, Any]) -> None:
+    if arguments.should_save:
+        with atomic_path(Path(arguments.output_dir, RUN_FILE)) as scratch:
+            scratch.write_text(json.dumps(run, indent=2), "utf-8")
+
+
+def _is_json(path: Path) -> bool:
+    try:
+        return isinstance(json.loads(path.read_bytes()), dict)
+    except (OSError, ValueError):
+        return False
