@@ -28,6 +28,7 @@ class Case:
     group: str | None = None  # such as the surgeon, for cross-validation by group
     written_questions: tuple[WrittenQuestion, ...] = ()
     out_of_view: Timeline = field(default_factory=Timeline)  # such as the endoscope outside the patient
+    occluded: Timeline = field(default_factory=Timeline)  # inside the patient, with the view blocked
 
     @property
     def labelled_end(self) -> float:

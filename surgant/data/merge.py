@@ -123,4 +123,5 @@ def _joined(one: Case, other: Case) -> Case:
         group=main.group or spare.group,
         written_questions=main.written_questions or spare.written_questions,
         out_of_view=main.out_of_view or spare.out_of_view,
+        occluded=main.occluded or spare.occluded,
     )

@@ -33,7 +33,8 @@ def truth(case: Case, procedure: Procedure, question: Question) -> Truth:
     timeline = case.tracks[name]
     if name == INSTRUMENT:
         in_use = instruments_at(timeline, [label for label in names if label != "suction"])
-        return lambda times: in_use(times + 1)
+        occluded = by_segment(case.occluded, [(segment.label,) for segment in case.occluded])
+        return lambda times: [a or b for a, b in zip(occluded(times + 1), in_use(times + 1), strict=True)]
     labels = [segment.label for segment in timeline]
     if question.about == "left":
         # The time still to be spent on this label, as if its later returns followed at once.

@@ -78,7 +78,7 @@ def _labels(paths: list[Path], notes: list[str]) -> dict[int, Labels]:
 
 
 def _labelled(case: Case, labels: Labels, procedure: Procedure, rules: Rules) -> Case:
-    steps, instruments, out_of_view = labels
+    steps, instruments, out_of_view, occluded = labels
     if rules == "paper":
         # The authors' change points run on while the endoscope is out, where the public release has gaps.
         runs = steps.runs()
@@ -92,7 +92,7 @@ def _labelled(case: Case, labels: Labels, procedure: Procedure, rules: Rules) ->
         unseen = ~np.isin(seconds, list(frame_files(case.parts[0])))
         unseen |= out_of_view.positions(seconds) != UNLABELLED
         out_of_view = Timeline.from_presence(seconds, unseen[:, None], [OUT_OF_PATIENT], len(seconds))
-    return replace(case, tracks=tracks, out_of_view=out_of_view)
+    return replace(case, tracks=tracks, out_of_view=out_of_view, occluded=occluded)
 
 
 def _question_files(folder: Path) -> dict[int, Path]:

@@ -16,6 +16,7 @@ from surgant.data.timeline import Timeline
 from surgant.procedures import builtin
 
 OUT_OF_PATIENT = "out of patient"
+OCCLUDED = "occluded image inside patient"
 _STEP_TRACK, _INSTRUMENT_TRACK = (builtin("pitvis").tracks[name] for name in ("step", INSTRUMENT))
 _INSTRUMENT_IDS = ("int_instrument1", "int_instrument2")
 _INSTRUMENT_NAMES = ("str_instrument1", "str_instrument2")
@@ -26,8 +27,9 @@ class Labels(NamedTuple):
     """What one operation's files say."""
 
     steps: Timeline
-    instruments: Timeline | None
-    out_of_view: Timeline
+    instruments: Timeline | None = None
+    out_of_view: Timeline = Timeline()
+    occluded: Timeline = Timeline()  # shares its id with "none visible", so only the authors' names show it
 
 
 def read_release(path: Path, number: int, notes: list[str]) -> Labels:
@@ -52,11 +54,15 @@ def read_change_points(path: Path, instruments: Path | None, number: int, notes:
         raise table.error(int(seconds.argmax()), "the last step never ends. Add a row for `operation_ended`.")
     steps = _steps(seconds, ids)
     if instruments is None:
-        return Labels(steps, None, Timeline())
+        return Labels(steps)
     table = _read(instruments, (*_INSTRUMENT_IDS, *_INSTRUMENT_NAMES), number, notes)
     for id_column, name_column in zip(_INSTRUMENT_IDS, _INSTRUMENT_NAMES, strict=True):
         _note_contradictions(table, name_column, _instrument_ids(table, id_column), _INSTRUMENT_TRACK, notes)
-    return Labels(steps, *_instruments(table, _seconds(table, notes)))
+    seconds = _seconds(table, notes)
+    names = np.array([table.columns[column] for column in _INSTRUMENT_NAMES])
+    spellings = [name for name in np.unique(names) if label_key(name) == label_key(OCCLUDED)]
+    occluded = _timeline(seconds, np.isin(names, spellings).any(axis=0)[:, None], [OCCLUDED])
+    return Labels(steps, *_instruments(table, seconds), occluded)
 
 
 def _read(path: Path, columns: Sequence[str], number: int, notes: list[str]) -> Table:
