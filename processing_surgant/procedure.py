@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,8 @@ FORMAT_VERSION = 1
 PROCEDURE_FILE = "procedure.yaml"
 INSTRUMENT = "instrument"
 _COARSE_TO_FINE = ("phase", "step", "gesture")
+_MAX_FILE_SIZE = 1_000_000
+_MAX_DEPTH = 8
 
 
 def label_key(text: str) -> str:
@@ -75,10 +77,22 @@ class Procedure:
     def load(cls, path: str | Path) -> Procedure:
         """Read a procedure file."""
         try:
-            # Every scalar stays text: a label called `no` or `01` is not a boolean or a number.
-            return cls.from_dict(yaml.load(Path(path).read_bytes(), yaml.BaseLoader))
-        except (OSError, yaml.YAMLError, RecursionError, InputError) as error:
-            raise InputError(f"{path} is not a usable procedure file: {error}") from error
+            with Path(path).open("rb") as file:
+                return cls.parse(file.read(_MAX_FILE_SIZE + 1), path)
+        except OSError as error:
+            raise InputError(
+                f"{path} cannot be read: {error.strerror}. Check its name and rights."
+            ) from error
+
+    @classmethod
+    def parse(cls, content: str | bytes, source: str | Path) -> Procedure:
+        """Read the content of the procedure file `source`."""
+        try:
+            if len(content) > _MAX_FILE_SIZE:
+                raise InputError(f"it is past the limit of {_MAX_FILE_SIZE // 10**6} MB. Shorten it.")
+            return cls.from_dict(yaml.load(content, _PlainLoader))
+        except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
+            raise InputError(f"{source} is not a usable procedure file: {error}") from error
 
     def save(self, path: str | Path) -> None:
         """Write the file that `load` reads."""
@@ -90,8 +104,11 @@ class Procedure:
         data = _fields(data, "the file", ("format_version", "name", "tracks"))
         if str(data.get("format_version", FORMAT_VERSION)) != str(FORMAT_VERSION):
             raise InputError(f"it has format version {data['format_version']}. Upgrade surgant to read it.")
-        tracks = [_track(name, body) for name, body in _fields(data.get("tracks"), "`tracks`").items()]
-        return cls(str(data.get("name") or "operation"), {track.name: track for track in tracks})
+        tracks: dict[str, Track] = {}
+        for track in (_track(*entry) for entry in _fields(data.get("tracks"), "`tracks`").items()):
+            if tracks.setdefault(track.name, track) is not track:
+                raise InputError(f"the track `{track.name}` is there twice. Keep one.")
+        return cls(_text(data.get("name"), "`name`") or "operation", _with_phases(tracks))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the file's content."""
@@ -100,6 +117,29 @@ class Procedure:
             for name, track in self.tracks.items()
         }
         return {"format_version": FORMAT_VERSION, "name": self.name, "tracks": tracks}
+
+
+class _PlainLoader(yaml.BaseLoader):
+    """Keeps every scalar as text, so that `no` and `01` can be labels, and refuses what expands or hides."""
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        line = self.peek_event().start_mark.line + 1
+        if self.check_event(yaml.AliasEvent):
+            raise InputError(f"line {line} has a reference (*). Write it out, or put quotes around a text.")
+        return super().compose_node(parent, index)
+
+    def fetch_flow_collection_start(self, token_class: Any) -> None:
+        if self.flow_level >= _MAX_DEPTH:
+            raise InputError(f"line {self.line + 1} has too many brackets inside one another. Remove some.")
+        super().fetch_flow_collection_start(token_class)
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        mapping, seen = super().construct_mapping(node, deep), set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise InputError(f"line {key.start_mark.line + 1} repeats `{key.value}`. Keep one.")
+            seen.add(key.value)
+        return mapping
 
 
 def _label_entry(label: Label) -> tuple[str, dict[str, Any]]:
@@ -117,6 +157,12 @@ def _fields(value: Any, place: str, allowed: Iterable[str] | None = None) -> dic
     return value or {}
 
 
+def _text(value: Any, place: str) -> str:
+    if not isinstance(value or "", str):
+        raise InputError(f"{place} must be one text. Put quotes around a text that holds a colon.")
+    return (value or "").strip()
+
+
 def _texts(value: Any, place: str) -> tuple[str, ...]:
     texts = value if isinstance(value, list) else [value] if value else []
     if not all(isinstance(text, str) for text in texts):
@@ -128,11 +174,15 @@ def _label(name: str, body: Any) -> Label:
     lists = ("sentences", "aliases", "paper_sentences")
     body = _fields(body, f"the label `{name}`", (*lists, "phase"))
     texts = {key: _texts(body.get(key), f"`{key}` of `{name}`") for key in lists}
-    return Label(name, phase=str(body.get("phase") or "") or None, **texts)
+    if not label_key(name):
+        raise InputError("a label has no name. Give it one.")
+    return Label(name.strip(), phase=_text(body.get("phase"), f"`phase` of `{name}`") or None, **texts)
 
 
 def _track(name: str, body: Any) -> Track:
     name = name.strip().casefold()
+    if not label_key(name):
+        raise InputError("a track has no name. Give it one.")
     body = _fields(body, f"the track `{name}`", ("exclusive", "labels"))
     exclusive = str(body.get("exclusive", name != INSTRUMENT)).casefold()
     if exclusive not in ("true", "false"):
@@ -147,3 +197,25 @@ def _track(name: str, body: Any) -> Track:
             if (other := track.find(spelling)) and other is not label:
                 raise InputError(f"`{spelling}` names both `{label.name}` and `{other.name}`. Keep one.")
     return track
+
+
+def _with_phases(tracks: dict[str, Track]) -> dict[str, Track]:
+    """Spell each step's phase as the phase track does. Where that lists no labels, the steps supply them."""
+    for track in tracks.values():
+        if track.name != "step" and any(label.phase for label in track.labels):
+            raise InputError(f"labels of `{track.name}` have a `phase`, which only those of `step` can have.")
+    named = [label.phase for label in tracks["step"].labels if label.phase] if "step" in tracks else []
+    if not named:
+        return tracks
+    phases = tracks.get("phase")
+    if not phases or not phases.labels:
+        phases = Track("phase", tuple({label_key(name): Label(name) for name in named}.values()))
+    steps = []
+    for step in tracks["step"].labels:
+        phase = phases.find(step.phase or "")
+        if step.phase and not phase:
+            raise InputError(
+                f"the phase `{step.phase}` of `{step.name}` is not in the track `phase`. Add it."
+            )
+        steps.append(replace(step, phase=phase.name if phase else None))
+    return {**tracks, "phase": phases, "step": replace(tracks["step"], labels=tuple(steps))}

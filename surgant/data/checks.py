@@ -1,0 +1,152 @@
+"""Do the labels fit the videos? `surgant inspect`, training and evaluation ask before any long work."""
+
+import logging
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import replace
+from itertools import permutations
+from pathlib import Path
+from typing import NamedTuple
+
+from tqdm import tqdm
+
+from processing_surgant.procedure import Procedure
+from surgant import InputError
+from surgant.data.case import Case, Corpus
+from surgant.data.problems import Problems, some_of
+from surgant.data.timeline import Timeline
+from surgant.times import format_time, within_limit
+from surgant.video import open_video
+
+logger = logging.getLogger(__name__)
+
+SLACK_SECONDS = 5
+_DRIFT = 0.001  # between 30 and 29.97 frames a second
+_LEAST_LABELLED_SHARE = 0.55  # a rate that is wrong by a factor of two must fall below it
+_COMMON_RATES = (24, 25, 30, 50, 60)
+
+
+class VideoFacts(NamedTuple):
+    """What opening a video tells."""
+
+    duration: float
+    frame_rate: float
+    size: tuple[int, int]
+
+
+class Examination(NamedTuple):
+    """The corpus with its labels trimmed to the videos, the videos that opened, and what was trimmed."""
+
+    corpus: Corpus
+    videos: dict[str, VideoFacts]
+    notes: list[str]
+
+
+def video_facts(parts: Sequence[Path]) -> VideoFacts:
+    """Open a video and close it again."""
+    with open_video(parts) as video:
+        return VideoFacts(video.duration, video.frame_rate, video.size)
+
+
+def checked(corpus: Corpus) -> Corpus:
+    """Return the corpus with its labels trimmed to the videos, or raise one error that lists all problems."""
+    problems = Problems()
+    examination = examine(corpus, problems)
+    problems.raise_if_any()
+    for note in examination.notes:
+        logger.info(note)
+    return examination.corpus
+
+
+def examine(corpus: Corpus, problems: Problems, incomplete: Container[str] = ()) -> Examination:
+    """Open every video and compare it with its labels, of which `incomplete` cases are known to lack some."""
+    cases, videos, fitting = dict(corpus.cases), {}, {}
+    for name, case in tqdm(corpus.cases.items(), "Checking videos", leave=False, disable=None, delay=1):
+        for camera in case.other_cameras:
+            with problems.collecting(name):
+                video_facts([camera])
+        with problems.collecting(name):
+            within_limit(case.labelled_end, format_time(case.labelled_end))
+            if case.parts:
+                video = videos[name] = video_facts(case.parts)
+                _refuse_long_labels(case, video)
+                if name not in incomplete and _spans_the_operation(case, corpus.procedure):
+                    _refuse_short_labels(case, video)
+                cases[name] = _trimmed(case, video.duration)
+                if case.tracks and name not in incomplete:
+                    fitting[name] = (case.labelled_end, video.duration)
+    with problems.collecting():
+        _refuse_shared_ratio(fitting)
+    return Examination(replace(corpus, cases=cases), videos, _notes(fitting))
+
+
+def _slack(duration: float) -> float:
+    return SLACK_SECONDS + _DRIFT * duration
+
+
+def _spans_the_operation(case: Case, procedure: Procedure) -> bool:
+    """Phases and steps run to the end of a case; gestures and instruments need not."""
+    return any(track in case.tracks for track in procedure.exclusive_tracks if track != "gesture")
+
+
+def _refuse_long_labels(case: Case, video: VideoFacts) -> None:
+    # A folder of frames lacks those that its makers dropped, at the end too.
+    if case.labelled_end > video.duration + _slack(video.duration) and not case.parts[0].is_dir():
+        cause = "a part of the video is missing, or the labels count frames at a wrong rate (--label-fps)"
+        if case.labelled_end > 30 * video.duration:
+            cause = "the times are frames or milliseconds, or a spreadsheet turned mm:ss into hours"
+        raise InputError(f"{_lengths(case, video)}. Check whether {cause}.")
+
+
+def _refuse_short_labels(case: Case, video: VideoFacts) -> None:
+    if case.labelled_end < min(_LEAST_LABELLED_SHARE * video.duration, video.duration - SLACK_SECONDS):
+        raise InputError(
+            f"{_lengths(case, video)}. Check the labels' unit and frame rate (--label-fps), and that the "
+            "files are parts of this case. If all is right, label the rest or cut the video."
+        )
+
+
+def _lengths(case: Case, video: VideoFacts) -> str:
+    parts = f" (in {len(case.parts)} parts)" if len(case.parts) > 1 else ""
+    return (
+        f"the labels end at {format_time(case.labelled_end)}, "
+        f"but {case.parts[0]}{parts} ends at {format_time(video.duration)}"
+    )
+
+
+def _refuse_shared_ratio(lengths: Mapping[str, tuple[float, float]]) -> None:
+    """One unlabelled tail is usual. Tails that all fit the ratio of two frame rates are not chance."""
+    durations = [duration for _, duration in lengths.values()]
+    if len(durations) < 2:
+        return
+    for real, assumed in permutations(_COMMON_RATES, 2):
+        tails = [duration * (1 - real / assumed) for duration in durations]
+        if max(tails) - min(tails) > 2 and min(tails) > SLACK_SECONDS:
+            errors = (abs(end * assumed / real - duration) for end, duration in lengths.values())
+            if all(error <= 1 + _DRIFT * duration for error, duration in zip(errors, durations, strict=True)):
+                raise InputError(
+                    f"In every case ({some_of(lengths)}) the labels end after {real}/{assumed} of the "
+                    f"video, as if frames at {real} a second were counted at {assumed}. "
+                    "Correct the times, or --label-fps."
+                )
+
+
+def _trimmed(case: Case, duration: float) -> Case:
+    if case.labelled_end <= duration:
+        return case
+    tracks = {
+        name: Timeline(s._replace(end=min(s.end, duration)) for s in timeline if s.start < duration)
+        for name, timeline in case.tracks.items()
+    }
+    return replace(case, tracks=tracks)
+
+
+def _notes(lengths: Mapping[str, tuple[float, float]]) -> list[str]:
+    notes = []
+    for sign, outcome in (
+        (1, "Labels outlast the video, and are trimmed to it"),
+        (-1, "The video outlasts the labels, and its end stays unlabelled"),
+    ):
+        excess = {name: sign * (end - duration) for name, (end, duration) in lengths.items()}
+        if names := sorted((name for name in excess if excess[name] >= 0.05), key=lambda name: -excess[name]):
+            notes.append(f"{outcome}: {some_of(f'{name} by {excess[name]:.1f} s' for name in names)}.")
+    return notes

@@ -1,0 +1,115 @@
+"""A user's own cases: sheets or annotation tools' exports, beside videos that are named after the cases."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from processing_surgant.procedure import PROCEDURE_FILE, Procedure
+from surgant import InputError
+from surgant.data.assembly import assemble
+from surgant.data.case import Case, Corpus
+from surgant.data.case_videos import CaseVideos, visible_entries
+from surgant.data.checks import examine
+from surgant.data.importers import cvat, elan, label_studio, tables
+from surgant.data.importers.findings import Findings
+from surgant.data.problems import some_of
+from surgant.data.readers.options import ReadOptions
+from surgant.data.text import read_text
+from surgant.data.vocabulary import Vocabulary
+
+_IMPORTERS: dict[str, Callable[[Path, Findings], bool]] = {
+    **dict.fromkeys((".csv", ".tsv", ".xlsx", ".txt"), tables.read),
+    ".json": label_studio.read,
+    ".eaf": elan.read,
+    ".xml": cvat.read,
+}
+_SHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
+_EXPECTED = (
+    "Give a .csv, .tsv or .xlsx whose header has case, start, end and label, BORIS's events, ELAN's .eaf, "
+    "CVAT's XML or Label Studio's JSON."
+)
+
+
+def recognises(data: Path) -> bool:
+    """Tell whether this is a file, or a folder with files that may hold labels."""
+    return bool(_label_files(data))
+
+
+def read(data: Path, options: ReadOptions) -> Corpus:
+    """Read a folder, or one label file with the videos beside it. One error lists all that is wrong."""
+    folder = data if data.is_dir() else data.parent
+    findings = Findings(CaseVideos(folder), options.label_fps)
+    _import(data, findings)
+    own = None
+    with findings.problems.collecting():
+        own = _own_procedure(folder)
+    corpus = assemble(findings, Vocabulary(own, options.procedure))
+    cases = _with_videos(corpus, findings)
+    if findings.problems.count:
+        # Nothing will check the videos after this error, and one run should tell all.
+        examine(replace(corpus, cases=cases), findings.problems, findings.incomplete)
+        findings.problems.raise_if_any()
+    if not cases:
+        raise InputError(f"{data} holds no labelled time. Add rows with a case, a start, an end and a label.")
+    return replace(corpus, cases=cases, notes=findings.notes)
+
+
+def _label_files(data: Path) -> list[Path]:
+    """Return the files that may hold labels, in a folder and in the folders directly inside it."""
+    if not data.is_dir():
+        return [data] if data.is_file() else []
+    entries = visible_entries(data)
+    entries += [path for entry in entries if entry.is_dir() for path in visible_entries(entry)]
+    files = [path for path in entries if path.suffix.casefold() in (*_IMPORTERS, *_SHEETS) and path.is_file()]
+    # Labels that a person wrote or corrected replace those of a report that lies with them.
+    corrected = {path.parent for path in files if _is_main_file(path)}
+    return [path for path in files if path.name != "timeline.csv" or corrected.isdisjoint(path.parents)]
+
+
+def _is_main_file(path: Path) -> bool:
+    return path.stem.casefold() == "annotations"
+
+
+def _import(data: Path, findings: Findings) -> None:
+    files = _label_files(data)
+    # Text files are mostly notes and recorders' logs, so they count only when there is nothing else.
+    texts = [path for path in files if path.suffix.casefold() == ".txt" and not _is_main_file(path)]
+    unknown: list[Path] = []
+    for batch in (sorted(set(files) - set(texts)), texts):
+        if findings.spans or findings.problems.count:
+            break
+        for path in batch:
+            with findings.problems.collecting():
+                importer = _IMPORTERS.get(path.suffix.casefold())
+                if not (importer and importer(path, findings)):
+                    unknown.append(path)
+    if len(unknown) == len(files):
+        raise InputError(f"No labels can be found in {some_of(map(str, unknown))}. {_EXPECTED}")
+    for path in unknown:
+        if _is_main_file(path) and path.suffix.casefold() in _IMPORTERS:
+            findings.problems.add(f"No labels can be found in {path}. {_EXPECTED}")
+        elif path.suffix.casefold() in _SHEETS:
+            findings.notes.append(f"{path} is not used. If it holds labels: {_EXPECTED}")
+
+
+def _own_procedure(folder: Path) -> Procedure | None:
+    for path in visible_entries(folder):
+        if path.name.casefold() in (PROCEDURE_FILE, "procedure.yml"):
+            return Procedure.parse(read_text(path), path)
+    return None
+
+
+def _with_videos(corpus: Corpus, findings: Findings) -> dict[str, Case]:
+    cases = dict(corpus.cases)
+    for name, case in corpus.cases.items():
+        with findings.problems.collecting():
+            cases[name] = replace(case, parts=findings.videos.parts(name))
+    used = {part for case in cases.values() for part in case.parts}
+    unused = findings.videos.unused(used)
+    if (used or unused) and (unfilmed := [name for name, case in cases.items() if not case.parts]):
+        findings.notes.append(
+            f"No video for {some_of(unfilmed)}. Name each video, or folder of parts, after its case."
+        )
+    if unused:
+        findings.notes.append(f"No labels for {some_of(path.name for path in unused)}.")
+    return cases
