@@ -1,0 +1,70 @@
+"""Write a timeline, a narrative and a page to review them on, for each video.
+
+One video's report.html, narrative.md, timeline.json, timeline.csv and timeline.vtt go into DIR. Several
+videos get a folder each in DIR. Nothing is replaced but an unchanged earlier report of the same video.
+"""
+
+import argparse
+import logging
+from pathlib import Path
+
+from surgant import InputError
+from surgant.cli.options import add_label_fps_option
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a checkpoint of either kind: a folder or a Hub id")
+    parser.add_argument(
+        "videos", type=Path, nargs="+", metavar="VIDEO", help="a file, or a folder of parts or of frames"
+    )
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the report goes")
+    parser.add_argument("--parts", action="store_true", help="join the files as the parts of one case")
+    parser.add_argument(
+        "--data", type=Path, nargs="+", help="labelled cases, to show the truth and the scores"
+    )
+    parser.add_argument(
+        "--thumbnails",
+        action="store_true",
+        help="put pictures from the video, which may show faces, in the page",
+    )
+    add_label_fps_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from surgant.data.read import read_corpus
+    from surgant.inference.checkpoint import load_checkpoint
+    from surgant.report.narrate import narrate
+    from surgant.report.sources import find_labels, folder_names
+    from surgant.video.parts import order_parts, playable_parts
+
+    if arguments.parts or len(arguments.videos) == 1:
+        jobs = {arguments.out: order_parts(arguments.videos)}
+    else:
+        videos = list(dict.fromkeys(arguments.videos))
+        jobs = {
+            arguments.out / name: (video,) for name, video in zip(folder_names(videos), videos, strict=True)
+        }
+    checkpoint = load_checkpoint(arguments.model)
+    corpus = arguments.data and read_corpus(
+        arguments.data, procedure=checkpoint.procedure, label_fps=arguments.label_fps
+    )
+    failures = []
+    for folder, source in jobs.items():
+        try:
+            parts = playable_parts(source)
+            truth = find_labels(corpus, parts) if corpus else None
+            if corpus and truth is None:
+                logger.warning("--data has no labels for %s, so its report has no scores.", source[0])
+            print(
+                narrate(checkpoint, parts, folder, truth=truth, thumbnails=arguments.thumbnails), flush=True
+            )
+        except InputError as error:
+            if len(jobs) == 1:
+                raise
+            failures.append(f"\n  {error}")
+    if failures:
+        raise InputError(
+            f"No report was written for {len(failures)} of {len(jobs)} videos:{''.join(failures)}"
+        )

@@ -1,0 +1,8 @@
+const player = new Player();
+new Editor(showTimeline(player), player);
+followNarrative(player);
+if (data.outlook) {
+  showAnswers(player, data.outlook);
+  showTimeLeft(data.outlook.timeLeft);
+}
+player.seek(0);

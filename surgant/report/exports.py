@@ -1,0 +1,96 @@
+"""The timeline as JSON, CSV and subtitles, and the narrative as Markdown."""
+
+import csv
+import html
+import io
+import re
+from dataclasses import asdict
+from typing import Any
+
+from surgant.data.text import spreadsheet_safe
+from surgant.report.content import DISCLAIMER, Report
+from surgant.report.narrative import Narrative
+from surgant.report.phrases import Sentence
+from surgant.times import format_time
+
+FORMAT_VERSION = 1
+
+# An underscore within a word is no markup.
+_MARKDOWN = re.compile(r"[\\`*\[\]#|~$]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def timeline_document(report: Report, narrative: Narrative) -> dict[str, Any]:
+    """Return the content of timeline.json."""
+    return {
+        "format_version": FORMAT_VERSION,
+        "case": report.case,
+        "procedure": report.procedure.name,
+        "model": report.model,
+        "notices": [DISCLAIMER, *report.notices],
+        "duration": round(report.duration, 3),
+        "video": {
+            "fingerprint": report.fingerprint,
+            "parts": [{"name": path.name, "start": round(start, 3)} for path, start in report.parts],
+        },
+        "tracks": {
+            track: [stretch._asdict() for stretch in report.stretches(track)] for track in report.timelines
+        },
+        "summary": [asdict(sentence) for sentence in narrative.summary],
+        "course": [asdict(sentence) for sentence in narrative.course],
+    }
+
+
+def timeline_csv(report: Report) -> str:
+    """Return the timeline as annotations. Where the model cannot tell, the label is empty."""
+    text = io.StringIO()
+    text.write("\N{BYTE ORDER MARK}")  # without it, Excel misreads accented letters
+    writer = csv.writer(text)
+    writer.writerow(["case", "start", "end", "label", "track", "confidence"])
+    for track in report.timelines:
+        for start, end, label, confidence in report.stretches(track):
+            cells = (report.case, start, end, label, track, confidence)
+            writer.writerow(spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in cells)
+    return text.getvalue()
+
+
+def timeline_vtt(report: Report) -> str:
+    """Return subtitles with a cue for each stretch of each exclusive track."""
+    stretches = [(track, stretch) for track in report.exclusive_tracks for stretch in report.stretches(track)]
+    blocks = ["WEBVTT", f"NOTE {_plain(' '.join([DISCLAIMER, *report.notices]))}"]
+    for track, stretch in sorted(stretches, key=lambda pair: pair[1].start):
+        text = f"{track}: {stretch.label or 'cannot tell'}{' (uncertain)' * stretch.uncertain}"
+        blocks.append(f"{_cue_time(stretch.start)} --> {_cue_time(stretch.end)}\n{_plain(text)}")
+    return "\n\n".join(blocks) + "\n"
+
+
+def narrative_markdown(report: Report, narrative: Narrative) -> str:
+    """Return the narrative, each sentence with its times."""
+    lines = [f"# {_markdown(report.case)}", ""]
+    for notice in (f"{DISCLAIMER} Model: {report.model}.", *report.notices):
+        lines += [f"> *{_markdown(notice)}*", ""]
+    lines += ["## Summary", ""]
+    lines += [f"{_markdown(sentence.text)} *({time_range(sentence)})*" for sentence in narrative.summary]
+    lines += ["", "## Course", ""]
+    for sentence in narrative.course:
+        text = _markdown(" ".join([sentence.text, *sentence.details]))
+        lines.append(f"{'    ' * sentence.nested}- **{time_range(sentence)}** {text}")
+    return "\n".join(lines) + "\n"
+
+
+def time_range(sentence: Sentence) -> str:
+    """Return a sentence's times as a player shows them."""
+    return f"{format_time(sentence.start)}\N{EN DASH}{format_time(sentence.end)}"
+
+
+def _plain(text: str) -> str:
+    """Return one line that holds no tag and no `-->`."""
+    return html.escape(" ".join(text.split()), quote=False)
+
+
+def _markdown(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", _plain(text))
+
+
+def _cue_time(seconds: float) -> str:
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"

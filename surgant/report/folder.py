@@ -1,0 +1,90 @@
+"""Writes a report's five files, and replaces nothing but an untouched earlier report of the same video."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from surgant import InputError
+from surgant.report import exports
+from surgant.report.content import Report
+from surgant.report.narrative import Narrative, tell
+from surgant.report.page import render_page
+from surgant.storage import atomic_path
+
+PAGE, MANIFEST = "report.html", "timeline.json"
+FILES = (PAGE, "narrative.md", "timeline.csv", "timeline.vtt", MANIFEST)
+
+
+def write_report(
+    report: Report,
+    folder: Path,
+    narrative: Narrative | None = None,
+    thumbnails: Mapping[int, bytes] | None = None,
+) -> Path:
+    """Write the files and return the page's path. `thumbnails` are JPEGs, by sentence of the course."""
+    refuse_overwriting(folder, report.fingerprint)
+    narrative = narrative or tell(report)
+    texts = {
+        PAGE: render_page(report, narrative, folder, thumbnails or {}),
+        "narrative.md": exports.narrative_markdown(report, narrative),
+        "timeline.csv": exports.timeline_csv(report),
+        "timeline.vtt": exports.timeline_vtt(report),
+    }
+    contents = {name: _utf8(text) for name, text in texts.items()}
+    document = exports.timeline_document(report, narrative)
+    checksums = {name: _checksum(content) for name, content in contents.items()}
+    checksums[MANIFEST] = _checksum(_json(document))
+    contents[MANIFEST] = _json(document | {"checksums": checksums})
+    with ExitStack() as files:  # none is put in place until all are written
+        for name, content in contents.items():
+            files.enter_context(atomic_path(folder / name)).write_bytes(content)
+    return folder / PAGE
+
+
+def refuse_overwriting(folder: Path, fingerprint: str) -> None:
+    """Raise unless each of the five files is absent, or is as an earlier report of this video left it."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Give --out a folder.")
+    earlier = _earlier_document(folder / MANIFEST)
+    checksums = earlier.pop("checksums", {})
+    for path in (folder / name for name in FILES):
+        if not os.path.lexists(path):
+            continue
+        if not checksums or not path.is_file():
+            cause = "is not part of an earlier report"
+        elif earlier["video"]["fingerprint"] != fingerprint:
+            cause = "belongs to the report of another video"
+        elif checksums.get(path.name) != _checksum(
+            _json(earlier) if path.name == MANIFEST else path.read_bytes()
+        ):
+            cause = "has been changed since it was written"
+        else:
+            continue
+        raise InputError(f"{path} {cause}, so it is not replaced. Move it, or choose another --out.")
+
+
+def _earlier_document(path: Path) -> dict[str, Any]:
+    try:
+        document = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return {}
+    match document:
+        case {"video": {"fingerprint": str()}, "checksums": dict()}:
+            return document
+    return {}
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode(errors="replace")  # a file's name need not be valid Unicode
+
+
+def _json(document: dict[str, Any]) -> bytes:
+    return _utf8(json.dumps(document, ensure_ascii=False, indent=1) + "\n")
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -1,0 +1,20 @@
+"""The narrative: a summary, then the course of the operation."""
+
+from typing import NamedTuple
+
+from surgant.report.content import Report
+from surgant.report.course import tell_course
+from surgant.report.phrases import Sentence
+from surgant.report.summary import summarise
+
+
+class Narrative(NamedTuple):
+    """No language model writes any of it, so it cannot invent a finding."""
+
+    summary: list[Sentence]
+    course: list[Sentence]
+
+
+def tell(report: Report) -> Narrative:
+    """Return a report's narrative."""
+    return Narrative(summarise(report), tell_course(report))
