@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from natsort import natsorted
 
-from processing_surgant.procedure import Procedure, Track
+from processing_surgant.procedure import Procedure, Track, label_key
 from surgant import InputError
 from surgant.data.case import Case, Corpus, Split
 from surgant.data.timeline import Timeline
@@ -80,6 +80,15 @@ def _respelt(timeline: Timeline, track: Track, place: str) -> Timeline:
 
 def _extended(procedure: Procedure, other: Procedure, path: Path) -> Procedure:
     """Return the procedure with the other's further tracks and labels."""
+    ours, theirs = (
+        {(name, label_key(label)) for name in one.exclusive_tracks for label in one.tracks[name].names}
+        for one in (procedure, other)
+    )
+    if ours and theirs and not ours & theirs:
+        raise InputError(
+            f"{path} shares no label with the folders before it, so it seems to be another kind of "
+            "operation. Use it on its own, or give all the folders one procedure.yaml."
+        )
     tracks = dict(procedure.tracks)
     for name, track in other.tracks.items():
         known = tracks.setdefault(name, track)
@@ -88,11 +97,6 @@ def _extended(procedure: Procedure, other: Procedure, path: Path) -> Procedure:
             raise InputError(
                 f"{path}: labels of the track `{name}` may overlap in one folder and not in another. "
                 "Give both folders the same procedure.yaml."
-            )
-        if new and len(new) == len(track.labels) and known.exclusive:
-            raise InputError(
-                f"{path} shares no {name} with the folders before it, so it seems to be another kind of "
-                "operation. Use it on its own, or give all the folders one procedure.yaml."
             )
         tracks[name] = replace(known, labels=known.labels + new)
     return replace(procedure, tracks=tracks)

@@ -4,10 +4,12 @@ import hashlib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, fields
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 from natsort import natsorted
 
@@ -102,21 +104,45 @@ def refuse_shared_cases(split: Split) -> None:
 
 def save_split(split: Split, path: Path) -> None:
     """Write a split as JSON."""
-    with atomic_path(path) as scratch:
-        scratch.write_text(json.dumps({"format_version": FORMAT_VERSION, **asdict(split)}, indent=2), "utf-8")
+    _save(asdict(split), path)
+
+
+def save_folds(splits: Sequence[Split], path: Path) -> None:
+    """Write the splits of a cross-validation as JSON."""
+    _save({"folds": [asdict(split) for split in splits]}, path)
 
 
 def load_split(path: Path) -> Split:
     """Read what `save_split` wrote."""
+    with _loading(path) as content:
+        return _split(content)
+
+
+def load_folds(path: Path) -> list[Split]:
+    """Read what `save_folds` wrote."""
+    with _loading(path) as content:
+        return [_split(fold) for fold in content["folds"]]
+
+
+def _save(content: dict[str, Any], path: Path) -> None:
+    with atomic_path(path) as scratch:
+        scratch.write_text(json.dumps({"format_version": FORMAT_VERSION, **content}, indent=2), "utf-8")
+
+
+@contextmanager
+def _loading(path: Path) -> Iterator[Any]:
     try:
-        match json.loads(path.read_bytes()):
-            case {"format_version": version} if version != FORMAT_VERSION:
-                raise ValueError(f"it has format version {version}, which needs a newer surgant")
-            case {"train": list(train), "validation": list(validation), "test": list(test)}:
-                return Split(*(tuple(map(str, names)) for names in (train, validation, test)))
-        raise ValueError("it lacks the lists `train`, `validation` and `test`")
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path} is not a usable split: {error}. Restore it from its run.") from error
+        content = json.loads(path.read_bytes())
+        if (version := content["format_version"]) != FORMAT_VERSION:
+            raise ValueError(f"format version {version} needs a newer surgant")
+        yield content
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{path} is not a usable split: {reason}. Restore it from its run.") from error
+
+
+def _split(content: Any) -> Split:
+    return Split(*(tuple(map(str, content[side.name])) for side in fields(Split)))
 
 
 def _matches(corpus: Corpus, term: str) -> list[str]:
