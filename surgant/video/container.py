@@ -13,15 +13,17 @@ from surgant.video.base import MAX_SIDE, check_size
 
 # Formats that hold their own pictures. A playlist, whatever its suffix, would open the files that it lists.
 CONTAINERS = "mov,matroska,avi,asf,flv,mxf,mpeg,mpegts,nut,ogg,dv"
+FILE_ONLY = {"protocol_whitelist": "file", "format_whitelist": CONTAINERS}
 DECODER_LIMITS = {"max_pixels": str(MAX_SIDE * MAX_SIDE)}
 
 
 @contextmanager
-def open_file(path: Path, **options: str) -> Iterator[av.VideoStream]:
+def open_file(path: Path) -> Iterator[av.VideoStream]:
     """Yield the picture stream of a file. Its name is never read as a URL or a protocol."""
-    options |= {"protocol_whitelist": "file", "format_whitelist": CONTAINERS}
+    # With "sortdts" an AVI is read by its index, so that damage cannot shift the frames after it.
+    url, options = f"file:{path.absolute()}", FILE_ONLY | {"fflags": "+sortdts"}
     try:
-        with av.open(f"file:{path.absolute()}", container_options=options, metadata_errors="replace") as file:
+        with av.open(url, container_options=options, metadata_errors="replace") as file:
             yield picture_stream(file, str(path))
     except av.FFmpegError as error:
         cause = error.strerror if isinstance(error, OSError) else "it is damaged, unfinished or not a video"
@@ -51,3 +53,8 @@ def input_of(stream: av.VideoStream) -> InputContainer:
 def is_broadcast(stream: av.VideoStream) -> bool:
     """Say whether the format is a plain run of packets (.ts, .mpg), with no index and a clock that jumps."""
     return bool(stream.container.format.flags & av.format.Flags.ts_discont.value)
+
+
+def stores_order_only(stream: av.VideoStream) -> bool:
+    """Say whether the format's times are those of decoding, not of showing."""
+    return stream.container.format.name in ("avi", "asf")

@@ -92,7 +92,8 @@ class Decoder:
             if frame.is_corrupt or (waiting and waiting[0] < number):
                 raise Damage
             if waiting and waiting[0] == number:
-                held.append((self._latest_frame[self._index.frame_packets[waiting.popleft()]], frame))
+                latest = self._latest_frame[self._index.frame_packets[waiting.popleft()]]
+                held.append((latest + (REORDERING if self._index.delay else 0), frame))
             while held and held[0][0] <= number:
                 yield held.popleft()[1]
         if waiting:

@@ -45,7 +45,7 @@ class VideoFile(Video):
                         done += 1
                         yield picture
                 except (Damage, av.FFmpegError) as error:
-                    if not quick:
+                    if not quick and done < len(numbers):
                         raise InputError(
                             f"{self.name} is damaged at {format_time(self.frame_times[numbers[done]])}. "
                             "Copy it again from the recorder, or re-encode it to keep what a player shows."

@@ -1,6 +1,7 @@
 """One pass over a file's packets, without decoding them, that says when each frame is shown."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from surgant import InputError
 from surgant.times import MAX_CASE_SECONDS
 from surgant.video.base import check_duration, usual_step
-from surgant.video.container import input_of, is_broadcast, open_file, packets
+from surgant.video.container import input_of, is_broadcast, open_file, packets, stores_order_only
 from surgant.video.memo import Arrays, remembered
 from surgant.video.pictures import Display
 
@@ -39,6 +40,7 @@ class Index:
     lost: NDArray[np.float64]  # (start, end) of each span in which packets are missing
     duration: float
     stated_duration: float  # by the header, or 0
+    complete: bool  # whether the header shows that nothing is still to come
     width: int
     height: int
     interlaced: bool
@@ -64,6 +66,7 @@ def _build(path: Path) -> Arrays:
     with open_file(path) as stream:
         table, tick = _scan(stream), float(stream.time_base or 1)
         broadcast, rate = is_broadcast(stream), float(stream.guessed_rate or 1)
+        fragmented = "mp4" in stream.container.format.name and stream.frames < len(table)
 
     stamps = _filled(table["dts"] if delay else np.where(np.isnan(table["pts"]), table["dts"], table["pts"]))
     times = stamps * tick
@@ -73,7 +76,8 @@ def _build(path: Path) -> Arrays:
     times -= times[first]
     shown = np.flatnonzero((times >= 0) & ~table["hidden"])
     shown = shown[np.argsort(times[shown], kind="stable")]
-    if not stated or stated > times.max() + 2 * step:
+    complete = 0 < stated <= times.max() + max(2 * step, 0.2) and not fragmented
+    if not complete:
         shown = _without_ragged_end(shown, times, table, step)
     keys = np.flatnonzero(table["key"])
     last_lasts = max(table["duration"][shown[-1]] * tick, 0) or step
@@ -88,6 +92,7 @@ def _build(path: Path) -> Arrays:
         # Containers round a frame's length, which would add up over the parts of a recording.
         duration=round(times[shown[-1]] + (step if abs(last_lasts - step) < 1e-3 else last_lasts), 6),
         stated_duration=stated,
+        complete=complete,
         width=width,
         height=height,
         interlaced=frame.interlaced_frame,
@@ -108,9 +113,10 @@ def _stated_duration(stream: av.VideoStream) -> float:
 def _refuse_if_long(path: Path, stream: av.VideoStream) -> None:
     """Look past the limit, which is quicker than a scan and surer than the header."""
     start, tick = stream.start_time or 0, float(stream.time_base or 1)
-    input_of(stream).seek(start + int(MAX_CASE_SECONDS / tick), stream=stream)
-    for packet in packets(stream):
-        check_duration(str(path), ((packet.pts or 0) - start) * tick)
+    with suppress(av.FFmpegError):
+        input_of(stream).seek(start + int(MAX_CASE_SECONDS / tick), stream=stream)
+        for packet in packets(stream):
+            check_duration(str(path), ((packet.pts or 0) - start) * tick)
 
 
 def _probe(path: Path, stream: av.VideoStream) -> tuple[int, int, av.VideoFrame]:
@@ -132,8 +138,7 @@ def _probe(path: Path, stream: av.VideoStream) -> tuple[int, int, av.VideoFrame]
     if start is None or not frames:
         raise InputError(f"{path} holds no picture that can be decoded. Copy or export it again.")
     shown = [stamps[frame.pts or 0] or 0 for frame in frames]
-    stores_order_only = stream.container.format.name in ("avi", "asf") or None in stamps
-    if decoder.has_b_frames and (stores_order_only or shown != sorted(shown)):
+    if decoder.has_b_frames and (stores_order_only(stream) or None in stamps or shown != sorted(shown)):
         return start, max(1, (frames[0].dts or 0) - start), frames[0]
     return frames[0].pts or 0, 0, frames[0]
 
