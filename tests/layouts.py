@@ -11,16 +11,9 @@ from PIL import Image
 from surgant.procedures import builtin
 
 SIZE = 32
-CHOLEC80_PHASES = [
-    "Preparation",
-    "CalotTriangleDissection",
-    "ClippingCutting",
-    "GallbladderDissection",
-    "GallbladderPackaging",
-    "CleaningCoagulation",
-    "GallbladderRetraction",
-]
-CHOLEC80_TOOLS = ["Grasper", "Bipolar", "Hook", "Scissors", "Clipper", "Irrigator", "SpecimenBag"]
+CHOLEC80_PHASES, CHOLEC80_TOOLS = (
+    [name.title().replace(" ", "") for name in track.names] for track in builtin("cholec80").tracks.values()
+)
 
 
 def each_second(script):

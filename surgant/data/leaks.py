@@ -1,28 +1,42 @@
-"""Refuses the ways in which a test case can have been seen in training."""
+"""Refuses the ways in which a test case can have been seen in training.
+
+A case is known by its video's bytes, and by its labels where they are too intricate to agree by chance.
+"""
 
 import hashlib
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
 
 from processing_surgant.procedure import label_key
 from surgant import InputError
 from surgant.data.case import Case, Corpus, Split
 from surgant.data.splits import refuse_shared_cases
+from surgant.data.timeline import Timeline
 from surgant.video import fingerprint
 
-# With fewer changes of label than this, two operations could agree to the second by chance.
-_TELLING_CHANGES = 3
+# Two operations share a track of n bits about once in 2 ** n.
+_TELLING_BITS = 20  # enough where a video is lacking
+_DECISIVE_BITS = 40  # enough even if the videos differ, as after encoding one again
 
 
 def case_fingerprints(case: Case) -> set[str]:
     """Return the hashes that a checkpoint keeps of a case it trained on. They owe nothing to its name."""
-    return _videos(case) | _labels(case, "filmed" if case.parts else "unfilmed")
+    return {*map(fingerprint, _recordings(case)), *_kept_labels(case)}
 
 
 def refuse_trained_on(cases: Iterable[Case], trained_on: Collection[str]) -> None:
     """Raise if any of the cases is among those whose `case_fingerprints` are given."""
-    if seen := [case.name for case in cases if not _matching(case).isdisjoint(trained_on)]:
+    seen = [
+        case.name
+        for case in cases
+        if not {*map(fingerprint, _recordings(case)), *_sought_labels(case)}.isdisjoint(trained_on)
+    ]
+    if seen:
         raise InputError(
             f"The model was trained or validated on {', '.join(seen)} (the same video or labels, perhaps "
             "under another name), so scores there would flatter it. Choose others with --test-cases."
@@ -32,32 +46,52 @@ def refuse_trained_on(cases: Iterable[Case], trained_on: Collection[str]) -> Non
 def refuse_leaks(corpus: Corpus, split: Split) -> None:
     """Raise if a case is on two sides of the split, or in it under two names."""
     refuse_shared_cases(split)
+    cases = [corpus.cases[name] for names in asdict(split).values() for name in names]
+    # A file whose size is unique is no copy, which spares reading hours of video.
+    sizes = Counter(_size(path) for case in cases for path in _recordings(case))
     owners: dict[str, str] = {}
-    for name in (name for names in asdict(split).values() for name in names):
-        case = corpus.cases[name]
-        if matches := _matching(case) & owners.keys():
-            what = "video" if matches & _videos(case) else "labels, to the second"
-            raise InputError(
-                f"The cases {owners[min(matches)]} and {name} have the same {what}, so they are one "
-                "operation under two names. Remove one of them."
-            )
-        owners.update(dict.fromkeys(case_fingerprints(case), name))
+    for case in cases:
+        videos = {fingerprint(path) for path in _recordings(case) if sizes[_size(path)] > 1}
+        for what, sought in (("video", videos), ("labels, to the second", _sought_labels(case))):
+            if matches := sought & owners.keys():
+                raise InputError(
+                    f"The cases {owners[min(matches)]} and {case.name} have the same {what}, so they are one "
+                    "operation under two names. Remove one of them."
+                )
+        owners.update(dict.fromkeys(videos | _kept_labels(case), case.name))
 
 
-def _matching(case: Case) -> set[str]:
-    """Return the fingerprints that mean this case. Labels decide only where a video is lacking."""
-    return _labels(case, "unfilmed") | (_videos(case) or _labels(case, "filmed"))
+def _recordings(case: Case) -> tuple[Path, ...]:
+    return (*case.parts, *case.other_cameras)
 
 
-def _videos(case: Case) -> set[str]:
-    return {fingerprint((path,)) for path in (*case.parts, *case.other_cameras)}
+def _size(path: Path) -> int | None:
+    return path.stat().st_size if path.is_file() else None
 
 
-def _labels(case: Case, kind: str) -> set[str]:
-    """Hash when each track's labels start, in whole seconds, which no label rate or trimmed end changes."""
-    hashes = set()
-    for timeline in case.tracks.values():
-        starts = sorted((math.ceil(round(run.start, 3)), label_key(run.label)) for run in timeline.runs())
-        if len({second for second, _ in starts}) > _TELLING_CHANGES:
-            hashes.add(hashlib.sha256(f"{kind} {starts!a}".encode()).hexdigest())
-    return hashes
+def _kept_labels(case: Case) -> set[str]:
+    """Mark the hashes of a filmed case, so that only a case without video will match them."""
+    return {
+        f"filmed-{digest}" if case.parts and bits < _DECISIVE_BITS else digest
+        for digest, bits in _telling_tracks(case).items()
+    }
+
+
+def _sought_labels(case: Case) -> set[str]:
+    marks = ("",) if case.parts else ("", "filmed-")
+    return {mark + digest for digest in _telling_tracks(case) for mark in marks}
+
+
+def _telling_tracks(case: Case) -> dict[str, float]:
+    return {digest: bits for digest, bits in map(_hashed, case.tracks.values()) if bits >= _TELLING_BITS}
+
+
+def _hashed(timeline: Timeline) -> tuple[str, float]:
+    """Hash when each label starts, in whole seconds, which neither the label rate nor a trimmed end changes.
+
+    Also return roughly how many bits those times hold. Times rounded to minutes hold fewer.
+    """
+    starts = sorted((math.ceil(round(run.start, 3)), label_key(run.label)) for run in timeline.runs())
+    lengths = np.diff(sorted({second for second, _ in starts})).astype(int)
+    bits = np.log2(lengths / np.gcd.reduce(lengths)).sum()
+    return hashlib.sha256(ascii(starts).encode()).hexdigest(), float(bits)

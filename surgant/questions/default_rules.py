@@ -1,6 +1,8 @@
 """The default truths: what really happens next in the case."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +10,7 @@ from numpy.typing import NDArray
 from processing_surgant.procedure import INSTRUMENT, Procedure
 from processing_surgant.questions import Question, Value, end_label, planning_track
 from surgant.data.case import Case
-from surgant.data.timeline import UNLABELLED, Segment, Timeline
+from surgant.data.timeline import UNLABELLED, Timeline
 
 Times = NDArray[np.float64]
 Truth = Callable[[Times], Sequence[Value | None]]  # None where the labels do not say
@@ -37,14 +39,14 @@ def truth(case: Case, procedure: Procedure, question: Question) -> Truth:
         return _time_left(case, procedure, name)
     values: Sequence[Value]
     if name == INSTRUMENT:
-        values = [*(_used_during(run, case.tracks[name], names) for run in runs.segments[1:]), ()]
+        values = [*_used_during(runs, case.tracks[name], names)[1:], ()]
     elif question.about == "current":
         values = labels
     elif question.about == "next":
         values = [*labels[1:], end_label(name)]
     else:
         values = _following(labels)
-    return by_segment(timeline, [values[run] for run in runs.positions([s.start for s in timeline])])
+    return _by_run(timeline, values)
 
 
 def by_segment(timeline: Timeline, values: Sequence[Value]) -> Truth:
@@ -66,15 +68,19 @@ def instruments_at(timeline: Timeline, names: Sequence[str]) -> Truth:
     timeline = Timeline(segment for segment in timeline if segment.label in names)
     changes = np.unique([-np.inf, *(time for segment in timeline for time in segment[:2])])
     present, which = np.unique(timeline.presence(changes, names), axis=0, return_inverse=True)
-    sets = [tuple(names[column] for column in np.flatnonzero(row)) for row in present]
+    sets = [tuple(compress(names, row)) for row in present]
     return lambda times: [sets[i] for i in which[np.searchsorted(changes, times, "right") - 1].tolist()]
 
 
+def _by_run(timeline: Timeline, values: Sequence[Value]) -> Truth:
+    """Return the truth that has one value throughout each run, and none in the gaps within it."""
+    runs = timeline.runs().positions([segment.start for segment in timeline])
+    return by_segment(timeline, [values[run] for run in runs])
+
+
 def _time_left(case: Case, procedure: Procedure, track: str) -> Truth:
-    timeline = case.tracks[track]
-    runs = timeline.runs()
-    ends = [*(run.start for run in runs.segments[1:]), runs.end]
-    own = minutes_until(by_segment(timeline, [ends[i] for i in runs.positions([s.start for s in timeline])]))
+    runs = case.tracks[track].runs()
+    own = minutes_until(_by_run(case.tracks[track], [*(run.start for run in runs.segments[1:]), runs.end]))
     if track != "step" or "phase" not in case.tracks.keys() & procedure.exclusive_tracks:
         return own
     phase = _time_left(case, procedure, "phase")
@@ -93,6 +99,10 @@ def _following(labels: Sequence[str]) -> list[tuple[str, ...]]:
     return later[::-1]
 
 
-def _used_during(run: Segment, instruments: Timeline, names: Sequence[str]) -> tuple[str, ...]:
-    used = {use.label for use in instruments if use.start < run.end and use.end > run.start}
-    return tuple(name for name in names if name in used)
+def _used_during(runs: Timeline, instruments: Timeline, names: Sequence[str]) -> list[tuple[str, ...]]:
+    """Return, for each run, the instruments that are used at any time in it."""
+    starts, ends = [run.start for run in runs], [run.end for run in runs]
+    used = np.zeros((len(runs), len(names)), bool)
+    for use in instruments:
+        used[bisect_right(ends, use.start) : bisect_left(starts, use.end), names.index(use.label)] = True
+    return [tuple(compress(names, row)) for row in used]

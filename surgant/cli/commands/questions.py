@@ -10,6 +10,8 @@ from pathlib import Path
 from surgant import InputError
 from surgant.cli.options import add_label_fps_option, add_rules_option, add_split_options, positive_number
 
+MAX_FPS = 60
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, nargs="+", metavar="DATA", help="folders of labelled cases")
@@ -26,23 +28,17 @@ def run(arguments: argparse.Namespace) -> None:
     from surgant.data.leaks import refuse_leaks
     from surgant.data.read import read_corpus
     from surgant.data.splits import NO_CASES, choose_split
-    from surgant.questions import question_set
-    from surgant.questions.export import SUFFIXES, counts_table, write_questions
+    from surgant.questions.export import WRITERS, counts_table, write_questions
 
     out = arguments.out
-    if out.suffix.lower() not in SUFFIXES:
-        raise InputError(f"{out} is of no known kind. End its name with {' or '.join(SUFFIXES)}.")
+    if out.suffix.lower() not in WRITERS:
+        raise InputError(f"{out} is of no known kind. End its name with {' or '.join(WRITERS)}.")
     if out.exists() and not arguments.overwrite:
         raise InputError(f"{out} exists already. Choose another name, or give --overwrite.")
+    if arguments.fps > MAX_FPS:
+        raise InputError(f"--fps {arguments.fps:g} is past the limit of {MAX_FPS}. The benchmark's is 1.")
     corpus = read_corpus(arguments.data, rules=arguments.labels, label_fps=arguments.label_fps)
     validation = arguments.validation_cases or NO_CASES
     split = choose_split(corpus, arguments.train_cases, validation, arguments.test_cases, arguments.seed)
     refuse_leaks(corpus, split)
-    questions = question_set(corpus, split, fps=arguments.fps, rules=arguments.labels)
-    if not len(questions):
-        raise InputError(
-            f"{arguments.data[0]} gives no questions. They need a track with one label at a time, such as "
-            "phase, and under --labels paper eight labelled samples in a row. Check the labels and --fps."
-        )
-    write_questions(questions, out)
-    print(counts_table(questions))
+    print(counts_table(write_questions(corpus, split, out, fps=arguments.fps, rules=arguments.labels)))

@@ -1,4 +1,4 @@
-"""Cholec80: `videoNN-phase.txt`, `videoNN-tool.txt` and `videoNN.mp4`, in a folder or its subfolders."""
+"""Cholec80: `phase_annotations/`, `tool_annotations/` and `videos/`, or their files in one folder."""
 
 from pathlib import Path
 
@@ -13,7 +13,6 @@ from surgant.data.timeline import Timeline
 from surgant.procedures import builtin
 
 FRAME_RATE = 25  # of the frame numbers in label files, whatever rate the video has been saved at
-_PHASES = r"video([0-9]+)-phase\.txt"
 _SPLIT = Split(
     train=tuple(f"video{number:02}" for number in range(1, 41)),
     test=tuple(f"video{number:02}" for number in range(41, 81)),
@@ -22,13 +21,13 @@ _SPLIT = Split(
 
 def recognises(folder: Path) -> bool:
     """Return whether the folder has this layout."""
-    return bool(numbered(nearby(folder), _PHASES))
+    return bool(_phase_files(folder))
 
 
 def read(folder: Path, options: ReadOptions) -> Corpus:
     """Read every case that has a phase file."""
     procedure, paths = builtin("cholec80"), nearby(folder)
-    phases, tools = numbered(paths, _PHASES), numbered(paths, r"video([0-9]+)-tool\.txt")
+    phases, tools = _phase_files(folder), numbered(paths, r"video([0-9]+)-tool\.txt")
     videos = numbered(paths, rf"video([0-9]+){VIDEO_SUFFIX}")
     notes = [
         f"{path} has no phase file, and is left out."
@@ -44,6 +43,12 @@ def read(folder: Path, options: ReadOptions) -> Corpus:
         name = f"video{number:02}"
         cases[name] = Case(name, tracks, (videos[number],) if number in videos else ())
     return Corpus(procedure, cases, _SPLIT, notes)
+
+
+def _phase_files(folder: Path) -> dict[int, Path]:
+    # Not from any subfolder: a recogniser's predictions have the same names, and must not pass for labels.
+    paths = [path for path in nearby(folder) if path.parent in (folder, folder / "phase_annotations")]
+    return numbered(paths, r"video([0-9]+)-phase\.txt")
 
 
 def _phases(path: Path, track: Track, notes: list[str]) -> Timeline:

@@ -27,7 +27,7 @@ def read(folder: Path, options: ReadOptions) -> Corpus:
     for number, sequence in _sequences(folder).items():
         vqa = _subfolder(sequence, "vqa")
         answers = vqa and _subfolder(vqa, "sentence", "classification")
-        files = numbered(answers.iterdir(), r"frame([0-9]+)_QA\.txt") if answers else {}
+        files = numbered(answers.glob("*"), r"frame([0-9]+)_QA\.txt") if answers else {}
         if not answers or not files:
             notes.append(f"{sequence} has no questions in vqa/Sentence, and is left out.")
             continue
@@ -47,5 +47,5 @@ def _sequences(folder: Path) -> dict[int, Path]:
 
 def _subfolder(folder: Path, *names: str) -> Path | None:
     """Return the first of the named subfolders that exists, in any letter case."""
-    present = {path.name.casefold(): path for path in folder.iterdir() if path.is_dir()}
+    present = {path.name.casefold(): path for path in folder.glob("*") if path.is_dir()}
     return next((present[name] for name in names if name in present), None)

@@ -18,6 +18,7 @@ from surgant.video import VIDEO_SUFFIXES
 
 VIDEO_SUFFIX = f"(?:{'|'.join(map(re.escape, VIDEO_SUFFIXES))})"
 _TITLE_ROWS = 20
+_MAX_ROWS = 25 * MAX_CASE_SECONDS + 1  # a row for each frame
 
 
 def nearby(folder: Path) -> list[Path]:
@@ -62,6 +63,10 @@ class Table:
         for row, cells in chain(top, rows):
             if len(cells) <= max(places):
                 raise InputError(f"{path}, row {row} is cut short. It needs {', '.join(names)}.")
+            if len(numbers) == _MAX_ROWS:
+                raise InputError(
+                    f"{path} has more rows than a case of 12 hours, the limit. Split it by case."
+                )
             numbers.append(row)
             for column, place in zip(columns, places, strict=True):
                 column.append(cells[place])

@@ -44,9 +44,7 @@ def read(folder: Path, options: ReadOptions) -> Corpus:
 
 def _transcriptions(folder: Path) -> dict[Path, str]:
     """Return each trial's label file and its surgeon. The kinematics files have the same names."""
-    paths = sorted(
-        path for above in ("", "*/", "*/*/") for path in folder.glob(f"{above}transcriptions/*.txt")
-    )
+    paths = sorted(path for above in ("", "*/") for path in folder.glob(f"{above}transcriptions/*.txt"))
     return {path: match[1].upper() for path in paths if (match := _TRIAL.fullmatch(path.stem))}
 
 
