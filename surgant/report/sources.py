@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from processing_surgant.procedure import label_key
 from surgant.data.case import Case, Corpus
+from surgant.data.case_videos import case_key
 from surgant.data.checks import checked
 from surgant.video import fingerprint
 
@@ -21,11 +21,11 @@ def case_name(parts: Sequence[Path]) -> str:
 
 def find_labels(corpus: Corpus, parts: Sequence[Path]) -> Case | None:
     """Return the case that has this video, or else a case of its name without one, checked against it."""
-    name = label_key(case_name(parts))
+    name = case_key(case_name(parts))
     for case in corpus.cases.values():
         views = [case.parts, *((camera,) for camera in case.other_cameras)]
         if any(_same_video(view, parts) for view in views) or (
-            not case.parts and label_key(case.name) == name
+            not case.parts and case_key(case.name) == name
         ):
             filmed = replace(case, parts=tuple(parts), other_cameras=())
             return checked(Corpus(corpus.procedure, {case.name: filmed})).cases[case.name]

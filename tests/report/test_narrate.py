@@ -1,0 +1,156 @@
+import base64
+import io
+import json
+import re
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from processing_surgant.frames import FrameSampling
+from surgant import InputError
+from surgant.cli.main import main
+from surgant.features import FrameEncoder
+from surgant.inference import checkpoint as checkpoints
+from surgant.inference.record import TrainingRecord
+from surgant.report.folder import FILES
+from surgant.report.narrate import narrate
+from surgant.video import fingerprint
+from tests.report.examples import PROCEDURE, timeline_of, workflow_of, write_video
+
+OPERATION = (("access", 10), ("repair", 20), ("closure", 10))
+SEGMENTS = [(0, 10, "access"), (10, 30, "repair"), (30, 40, "closure")]
+
+
+class ColourCheckpoint(checkpoints.Checkpoint):
+    """Takes red, green and blue for the three phases, and cannot tell in the dark."""
+
+    procedure, workflow, score_stream = PROCEDURE, workflow_of(), None
+
+    def __init__(self, crop=None):
+        sampling = FrameSampling(size=8, mean=(0, 0, 0), std=(1, 1, 1), crop=crop)
+        self.encoder = FrameEncoder(
+            lambda pixels: pixels.mean((2, 3)), sampling, torch.nn.Linear(1, 1), "colour"
+        )
+
+    def scores(self, features, causal):
+        rows = (20 * features.float()).log_softmax(1).numpy()
+        return {"phase": np.where(features.sum(1, keepdim=True).numpy() < 0.2, np.nan, rows)}
+
+
+@pytest.fixture
+def command(monkeypatch):
+    monkeypatch.setattr(checkpoints, "load_checkpoint", lambda _: ColourCheckpoint())
+    return lambda *arguments: main(["narrate", "model", *map(str, arguments)])
+
+
+@pytest.fixture
+def video(tmp_path):
+    return write_video(tmp_path / "data" / "one.mp4", *OPERATION)
+
+
+def document(folder):
+    return json.loads((folder / "timeline.json").read_text())
+
+
+def segments(folder):
+    return [(each["start"], each["end"], each["label"]) for each in document(folder)["tracks"]["phase"]]
+
+
+def test_one_video_is_reported_in_the_folder_itself(command, video, tmp_path, capsys):
+    out = tmp_path / "out"
+    assert command(video, "--out", out) == 0
+    assert capsys.readouterr().out == f"{out / 'report.html'}\n"
+    assert sorted(path.name for path in out.iterdir()) == sorted(FILES)
+    assert (document(out)["case"], segments(out)) == ("one", SEGMENTS)
+    assert not re.search("data:image|Against the true", (out / "report.html").read_text())
+
+
+def test_videos_of_one_name_get_a_folder_each_and_a_damaged_one_is_named(command, tmp_path, capsys):
+    videos = [
+        write_video(tmp_path / place / "case.mp4", ("access", seconds))
+        for place, seconds in (("monday", 3), ("a/friday", 4), ("b/friday", 5))
+    ]
+    (damaged := tmp_path / "damaged.mp4").write_bytes(b"no video")
+    out = tmp_path / "out"
+    assert command(damaged, *videos, videos[0], "--out", out) == 2
+    assert re.search(r"1 of 4 videos:\s+\S*damaged\.mp4", capsys.readouterr().err)
+    durations = {folder.name: document(folder)["duration"] for folder in out.iterdir()}
+    assert durations == {"case-monday": 3, "case-friday-3": 4, "case-friday-4": 5}
+
+
+def test_parts_are_joined_in_natural_order_and_a_gap_is_refused(command, tmp_path, capsys):
+    parts = [write_video(tmp_path / "op" / f"part_{9 + n}.mp4", run) for n, run in enumerate(OPERATION)]
+    out = tmp_path / "out"
+    assert command(*sorted(parts), "--parts", "--out", out) == 0
+    assert (document(out)["case"], segments(out)) == ("op", SEGMENTS)
+    assert [part["start"] for part in document(out)["video"]["parts"]] == [0, 10, 30]
+    assert command(*parts[::2], "--parts", "--out", tmp_path / "gap") == 2
+    assert "part 10 is missing" in capsys.readouterr().err
+
+
+def test_data_gives_the_truth_by_content_whatever_the_name(command, video, tmp_path, capsys):
+    (video.parent / "annotations.csv").write_text("case,start,end,label\none,0,20,Access\none,20,40,REPAIR\n")
+    (copy := tmp_path / "copy.mp4").write_bytes(video.read_bytes())
+    namesake = write_video(tmp_path / "one.mp4", ("repair", 40))
+    out = tmp_path / "out"
+    assert command(copy, namesake, "--data", video.parent, "--out", out) == 0
+    assert re.search(r"phase accuracy</dt>\s*<dd><b>50\.0%", (out / "copy" / "report.html").read_text())
+    assert "Against the true" not in (out / "one" / "report.html").read_text()
+    assert f"no labels for {namesake}" in capsys.readouterr().err
+
+
+def test_labels_that_do_not_fit_the_video_are_refused(command, video, tmp_path, capsys):
+    (sheet := tmp_path / "annotations.csv").write_text("case,start,end,label\nONE,0,400,access\n")
+    assert command(video, "--data", sheet, "--out", tmp_path / "out") == 2
+    assert "the labels end at 6:40" in capsys.readouterr().err
+    with pytest.raises(InputError, match="`lunch`, unknown to the model"):
+        narrate(ColourCheckpoint(), video, tmp_path / "out", truth={"phase": timeline_of(("lunch", 40))})
+
+
+@pytest.mark.parametrize(
+    ("runs", "expected", "words"),
+    [
+        ([("access", 1)], [(0, 1, "access")], "only part of an operation"),
+        ([(None, 30)], [(0, 30, None)], "cannot tell the phase at any point"),
+    ],
+)
+def test_one_frame_and_darkness_give_sensible_reports(tmp_path, runs, expected, words):
+    narrate(ColourCheckpoint(), write_video(tmp_path / "odd.mp4", *runs), tmp_path, thumbnails=True)
+    assert segments(tmp_path) == expected
+    assert words in (tmp_path / "narrative.md").read_text()
+
+
+def test_thumbnails_show_the_crop_of_each_sentence_that_the_model_could_see(tmp_path):
+    video = write_video(tmp_path / "one.mp4", ("access", 25), (None, 25), ("repair", 25))
+    page = narrate(ColourCheckpoint(crop=(0, 0, 32, 16)), video, tmp_path, thumbnails=True).read_text()
+    pictures = [Image.open(io.BytesIO(base64.b64decode(each))) for each in re.findall('base64,(.+?)"', page)]
+    assert [(picture.size, np.argmax(picture.getpixel((5, 5)))) for picture in pictures] == [
+        ((32, 16), 0),
+        ((32, 16), 1),
+    ]
+
+
+def test_a_synthetic_video_and_a_training_video_are_marked(video, tmp_path):
+    checkpoint = ColourCheckpoint()
+    narrate(checkpoint, video, tmp_path)
+    assert len(document(tmp_path)["notices"]) == 1
+    checkpoint.record = TrainingRecord(trained_on=[fingerprint(video)])
+    narrate(checkpoint, video, tmp_path, synthetic=True)
+    assert re.search(
+        "Synthetic video.*trained or validated on this video", " ".join(document(tmp_path)["notices"])
+    )
+
+
+def test_a_taken_folder_is_refused_before_the_model_is_loaded(video, tmp_path):
+    (tmp_path / "narrative.md").write_text("mine")
+    with pytest.raises(InputError, match=r"narrative\.md is not part"):
+        narrate(tmp_path / "no model", video, tmp_path)
+
+
+def test_a_model_that_recognises_nothing_is_refused(video, tmp_path):
+    checkpoint = ColourCheckpoint()
+    checkpoint.workflow, checkpoint.scores = None, lambda features, causal: {}
+    with pytest.raises(InputError, match="recognises no phases"):
+        narrate(checkpoint, video, tmp_path)
