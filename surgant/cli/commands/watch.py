@@ -1,0 +1,50 @@
+"""Follow a video as it arrives, printing a JSON line for each sample."""
+
+import argparse
+import json
+import logging
+from contextlib import closing
+
+from surgant.cli.options import positive_number
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a checkpoint's folder or Hub name")
+    parser.add_argument(
+        "source",
+        metavar="SOURCE",
+        help="a video, a file still being written, camera:DEVICE or a stream's URL",
+    )
+    parser.add_argument("--under-way", action="store_true", help="the operation began before the video did")
+    parser.add_argument("--follow", action="store_true", help="wait for more at the end of the file")
+    parser.add_argument(
+        "--patience",
+        type=positive_number,
+        default=10.0,
+        metavar="SECONDS",
+        help="end when a live source has been silent this long (default: %(default)g)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from surgant.inference.live import Watcher
+    from surgant.times import format_time
+    from surgant.video.live import live_frames
+
+    watcher = Watcher(arguments.model, from_start=not arguments.under_way)
+    fps, dropped = watcher.sampling.fps, 0
+    samples = live_frames(arguments.source, fps, patience=arguments.patience, follow=arguments.follow)
+    try:
+        with closing(samples):
+            for sample in samples:
+                if sample.dropped and not dropped:
+                    logger.warning(
+                        "Falling behind at %s: dropping samples to keep up.", format_time(sample.time)
+                    )
+                dropped += sample.dropped
+                print(json.dumps(watcher.update(sample.frame, sample.time)), flush=True)
+    finally:
+        if dropped:
+            logger.warning("Samples dropped in all: %d.", dropped)

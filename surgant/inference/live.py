@@ -1,0 +1,61 @@
+"""Follows an operation as its frames arrive, at a cost and memory per frame that do not grow."""
+
+from pathlib import Path
+from typing import Any
+
+from processing_surgant.forecast_answers import forecast_answer
+from processing_surgant.questions import questions_for
+from surgant import InputError
+from surgant.inference.checkpoint import Checkpoint, load_checkpoint
+from surgant.times import MAX_CASE_SECONDS
+
+
+class Watcher:
+    """Takes one recording's frames one at a time, and answers the procedure's questions at each sample.
+
+    Example:
+
+    ```python
+    >>> watcher = Watcher("runs/cholec80")
+    >>> for seconds, frame in camera:
+    ...     if state := watcher.update(frame, seconds):
+    ...         print(state["answers"]["surgery_left"]["text"])
+    ```
+    """
+
+    def __init__(self, model: str | Path | Checkpoint, *, from_start: bool = True) -> None:
+        """Load either kind of checkpoint. Pass `from_start=False` if the operation is already under way."""
+        checkpoint = load_checkpoint(model)
+        self.sampling = checkpoint.sampling
+        self._tracker = checkpoint.require_workflow().tracker(from_start=from_start)
+        self._encoder, self._score = checkpoint.encoder, checkpoint.score_stream()
+        self._questions = questions_for(checkpoint.procedure)
+        self._time, self._sample = 0.0, -1
+
+    def update(self, frame: Any, time: float | None = None) -> dict[str, Any] | None:
+        """Take a PIL image or a uint8 RGB array (H, W, 3), shown `time` seconds into the recording.
+
+        Returns JSON values, or None at no cost if the next sample is not due yet. Without a time, the frame
+        is the next sample.
+        """
+        time = (self._sample + 1) / self.sampling.fps if time is None else float(time)
+        if not self._time <= time <= MAX_CASE_SECONDS:
+            raise InputError(
+                f"The time must be between the last sample's {self._time:g} s and {MAX_CASE_SECONDS:g} s, "
+                f"not {time:g}. Count seconds from the recording's start, with a new Watcher for each recording."
+            )
+        sample = int(self.sampling.sample_at(time))
+        if sample == self._sample:
+            return None
+        scores = self._score(self._encoder(self.sampling.resize(frame)[None])[0])
+        forecast = self._tracker.update(time, {track: rows[0] for track, rows in scores.items()})
+        dropped, self._time, self._sample = sample - self._sample - 1, time, sample
+        answers = {
+            task: forecast_answer(asked, forecast).to_dict() for task, asked in self._questions.items()
+        }
+        return {
+            "time": time,
+            "dropped": dropped,
+            "cannot_tell": not forecast.has_evidence,
+            "answers": answers,
+        }
