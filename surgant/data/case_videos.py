@@ -1,5 +1,6 @@
 """Which video in a user's folder belongs to which case."""
 
+import os
 import re
 import unicodedata
 from collections import defaultdict
@@ -32,6 +33,8 @@ def case_key(name: str) -> tuple[str, ...]:
 
 def visible_entries(folder: Path) -> list[Path]:
     """Return what a folder holds, without hidden files and a spreadsheet's lock files."""
+    if not os.access(folder, os.R_OK | os.X_OK) or not folder.is_dir():  # such as a drive's lost+found
+        return []
     with reading(folder):
         return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
 

@@ -79,18 +79,15 @@ def examine(corpus: Corpus, problems: Problems, incomplete: Container[str] = ())
     return Examination(replace(corpus, cases=cases), videos, _notes(fitting))
 
 
-def _slack(duration: float) -> float:
-    return SLACK_SECONDS + _DRIFT * duration
-
-
 def _spans_the_operation(case: Case, procedure: Procedure) -> bool:
     """Phases and steps run to the end of a case; gestures and instruments need not."""
     return any(track in case.tracks for track in procedure.exclusive_tracks if track != "gesture")
 
 
 def _refuse_long_labels(case: Case, video: VideoFacts) -> None:
+    slack = max(SLACK_SECONDS, 1 / video.frame_rate) + _DRIFT * video.duration
     # A folder of frames lacks those that its makers dropped, at the end too.
-    if case.labelled_end > video.duration + _slack(video.duration) and not case.parts[0].is_dir():
+    if case.labelled_end > video.duration + slack and not case.parts[0].is_dir():
         cause = "a part of the video is missing, or the labels count frames at a wrong rate (--label-fps)"
         if case.labelled_end > 30 * video.duration:
             cause = "the times are frames or milliseconds, or a spreadsheet turned mm:ss into hours"

@@ -54,9 +54,9 @@ def read_rows(path: Path) -> Iterator[Row]:
     votes = {mark: sum(mark in line for line in sample) for mark in "\t;,"}
     separator = max(votes, key=votes.__getitem__) if any(votes.values()) else ","
     lines.seek(0)
-    number = 0
+    number, rows = 0, csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        for number, cells in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1):
+        for number, cells in enumerate(rows, 1):
             if any(cells := [cell.strip() for cell in cells]):
                 yield number, cells
     except csv.Error as error:

@@ -4,6 +4,7 @@ import difflib
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cmp_to_key
 
 from processing_surgant.procedure import INSTRUMENT, Label, Procedure, Track, label_key
 from surgant import InputError
@@ -47,13 +48,20 @@ def lookalikes(names: tuple[str, ...]) -> Iterable[tuple[str, str]]:
 
 
 def in_usual_order(timelines: Iterable[Timeline]) -> tuple[Label, ...]:
-    """Return the labels by how far into a case each usually first appears."""
-    firsts = defaultdict(list)
-    for timeline in timelines:
+    """Return the labels so that, of two, the one that appears first in most cases comes first."""
+    firsts: dict[str, dict[int, float]] = defaultdict(dict)  # by case, as a share of its length
+    for case, timeline in enumerate(timelines):
         end = timeline.end
-        for label, start in {segment.label: segment.start for segment in reversed(timeline.segments)}.items():
-            firsts[label].append(start / end)
-    return tuple(map(Label, sorted(firsts, key=lambda label: (statistics.median(firsts[label]), label))))
+        for segment in timeline:
+            firsts[segment.label].setdefault(case, segment.start / end)
+
+    def compare(one: str, other: str) -> int:
+        a, b = firsts[one], firsts[other]
+        return sum((a[case] > b[case]) - (a[case] < b[case]) for case in a.keys() & b.keys())
+
+    # Labels that never share a case keep the order of their usual times.
+    by_time = sorted(firsts, key=lambda label: (statistics.median(firsts[label].values()), label))
+    return tuple(map(Label, sorted(by_time, key=cmp_to_key(compare))))
 
 
 class Vocabulary:
@@ -80,9 +88,10 @@ class Vocabulary:
                 return track.name, label.name
         if spelling and declared and (named or any(track.exclusive for track in declared)):
             closest = nearest(spelling, (name for track in declared for name in track.names))
+            kinds = " or ".join(track.name for track in declared)
             raise InputError(
-                f"{spelling[:_MAX_COMPARED]!r} is not a known {' or '.join(track.name for track in declared)}; "
-                f"the nearest is {closest!r}. Correct it, or add it to procedure.yaml."
+                f"{spelling[:_MAX_COMPARED]!r} is not a known {kinds}; the nearest is {closest!r}. "
+                "Correct it, or add it to procedure.yaml."
             )
         return named or DEFAULT_TRACK, None
 

@@ -16,8 +16,7 @@ _Frames = tuple[int, int]  # the first, and the one after the last
 
 def read(path: Path, findings: Findings) -> bool:
     """Add a span for each run of frames with one label, and tell whether the file is CVAT's."""
-    root = read_xml(path)
-    if root.tag != "annotations":
+    if (root := read_xml(path, "annotations")) is None:
         return False
     if root.find("image/tag") is None and root.find("track/*") is None:
         raise InputError(

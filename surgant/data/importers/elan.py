@@ -14,10 +14,9 @@ _MAX_TIER_DEPTH = 20
 
 
 def read(path: Path, findings: Findings) -> bool:
-    """Add the annotations that have times, and tell whether the file is ELAN's."""
-    root = read_xml(path)
-    if root.tag != "ANNOTATION_DOCUMENT":
-        return False
+    """Add the annotations that have times."""
+    if (root := read_xml(path, "ANNOTATION_DOCUMENT")) is None:
+        raise InputError(f"{path} is not an ELAN document. Save it again from ELAN.")
     media = root.findall("HEADER/MEDIA_DESCRIPTOR")
     video = next(
         (item for item in media if not item.get("MIME_TYPE", "").startswith("audio")), Element("none")

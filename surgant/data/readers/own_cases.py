@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from processing_surgant.procedure import PROCEDURE_FILE, Procedure
@@ -59,37 +60,41 @@ def _label_files(data: Path) -> list[Path]:
     if not data.is_dir():
         return [data] if data.is_file() else []
     entries = visible_entries(data)
-    entries += [path for entry in entries if entry.is_dir() for path in visible_entries(entry)]
-    files = [path for path in entries if path.suffix.casefold() in (*_IMPORTERS, *_SHEETS) and path.is_file()]
-    # Labels that a person wrote or corrected replace those of a report that lies with them.
-    corrected = {path.parent for path in files if _is_main_file(path)}
-    return [path for path in files if path.name != "timeline.csv" or corrected.isdisjoint(path.parents)]
+    entries += [path for entry in entries for path in visible_entries(entry)]
+    return [path for path in entries if path.suffix.casefold() in (*_IMPORTERS, *_SHEETS) and path.is_file()]
 
 
-def _is_main_file(path: Path) -> bool:
-    return path.stem.casefold() == "annotations"
+def _precedence(path: Path, data: Path) -> int:
+    """Files count only if none of a lower number holds labels, so no log or report is taken for them."""
+    if path.suffix.casefold() == ".txt":
+        return 3
+    if path.name == "timeline.csv":
+        return 2
+    return int(path.suffix.casefold() in _SHEETS and path.parent != data)
 
 
 def _import(data: Path, findings: Findings) -> None:
-    files = _label_files(data)
-    # Text files are mostly notes and recorders' logs, so they count only when there is nothing else.
-    texts = [path for path in files if path.suffix.casefold() == ".txt" and not _is_main_file(path)]
-    unknown: list[Path] = []
-    for batch in (sorted(set(files) - set(texts)), texts):
+    files = sorted(_label_files(data), key=lambda path: _precedence(path, data))
+    unused: list[Path] = []
+    for _, batch in groupby(files, key=lambda path: _precedence(path, data)):
         if findings.spans or findings.problems.count:
-            break
+            unused += batch
+            continue
         for path in batch:
             with findings.problems.collecting():
                 importer = _IMPORTERS.get(path.suffix.casefold())
-                if not (importer and importer(path, findings)):
-                    unknown.append(path)
-    if len(unknown) == len(files):
-        raise InputError(f"No labels can be found in {some_of(map(str, unknown))}. {_EXPECTED}")
-    for path in unknown:
-        if _is_main_file(path) and path.suffix.casefold() in _IMPORTERS:
-            findings.problems.add(f"No labels can be found in {path}. {_EXPECTED}")
-        elif path.suffix.casefold() in _SHEETS:
-            findings.notes.append(f"{path} is not used. If it holds labels: {_EXPECTED}")
+                if importer and importer(path, findings):
+                    continue
+                if importer and path.stem.casefold() == "annotations":
+                    raise InputError(f"No labels can be found in {path}. {_EXPECTED}")
+                unused.append(path)
+    if len(unused) == len(files):
+        raise InputError(f"No labels can be found in {some_of(map(str, unused))}. {_EXPECTED}")
+    if sheets := [str(path) for path in unused if path.suffix.casefold() in _SHEETS]:
+        findings.notes.append(
+            f"Not read: {some_of(sheets)}. A sheet of labels is a .csv, .tsv or .xlsx in {data} itself, "
+            "with case, start, end and label in its header."
+        )
 
 
 def _own_procedure(folder: Path) -> Procedure | None:
