@@ -36,6 +36,7 @@ class SurgAntConfig(PreTrainedConfig):
     lora_dropout: float = 0.1
     lora_targets: list[str] | None = None  # None: chosen by the kind of language model
 
+    answers_questions: bool = True  # False if only the recognition head was trained
     recognition: dict[str, Any] | None = None  # the recognition head's settings, if there is one
     workflow: dict[str, Any] | None = None  # the workflow model, if there is one
     format_version: int = FORMAT_VERSION

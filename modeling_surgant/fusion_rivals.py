@@ -1,4 +1,4 @@
-"""Compact versions of the four rivals in the paper's Table 3. It only names them, so these are our reading."""
+"""Compact versions of the four rivals in the paper's Table 3. It only names them: these are our reading."""
 
 import torch
 from torch import Tensor, nn

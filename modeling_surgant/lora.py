@@ -11,7 +11,7 @@ from .configuration_surgant import SurgAntConfig
 
 
 def default_targets(language_model: nn.Module) -> list[str]:
-    """Return the paper's layers for GPT-2 and Qwen3; for a model that has neither kind, every linear layer."""
+    """Return the paper's layers for GPT-2 and Qwen3; for a model with neither kind, every linear layer."""
     linear = [name for name, layer in language_model.named_modules() if isinstance(layer, nn.Linear | Conv1D)]
     names = {name.rpartition(".")[2] for name in linear if "." in name}  # the output head is at the top
     for targets in (["c_attn", "c_proj"], ["q_proj", "k_proj", "v_proj"]):

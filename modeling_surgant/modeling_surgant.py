@@ -1,6 +1,7 @@
 """SurgAnt-ViVQA (Figure 2 of its paper): frames and a question in, an answer out."""
 
 import inspect
+from collections.abc import Sequence
 from typing import Any, Self
 
 import torch
@@ -10,10 +11,14 @@ from transformers import AutoModel, AutoModelForCausalLM, GenerationMixin, PreTr
 from transformers import initialization as init
 
 from .configuration_surgant import SurgAntConfig
+from .forecast import Forecast
 from .fusion_rivals import FUSIONS
 from .lora import add_lora, default_targets, merge_lora
+from .recognition import RecognitionHead
+from .workflow import Workflow
 
 IGNORED = -100
+FRAMES_AT_ONCE = 128  # so that a whole operation's frames fit in memory
 
 
 class SurgAntPreTrainedModel(PreTrainedModel):
@@ -73,6 +78,9 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         self.projection = nn.Linear(config.feature_size, config.text_config.hidden_size)
         self.fusion = FUSIONS[config.fusion](config)
         self.language_model = language_model or AutoModelForCausalLM.from_config(config.text_config)
+        self.recognition_head = config.recognition and RecognitionHead(
+            config.feature_size, **config.recognition
+        )
         self.post_init()
         if config.lora_rank:  # after post_init, which would fill LoRA's zero matrix with noise
             config.lora_targets = config.lora_targets or default_targets(self.language_model)
@@ -128,19 +136,18 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
     def get_frame_features(self, pixel_values: Tensor) -> Tensor:
         """Encode each frame alone: (..., 3, H, W) to (..., feature_size). This is what a cache holds."""
         frames = pixel_values.reshape(-1, *pixel_values.shape[-3:]).to(self.vision_tower.dtype)
-        tokens = self.vision_tower(pixel_values=frames).last_hidden_state
-        pooled = torch.stack([tokens[:, 0], tokens[:, 1:].mean(1)], dim=1)
+        encoded = (
+            self.vision_tower(pixel_values=part).last_hidden_state for part in frames.split(FRAMES_AT_ONCE)
+        )
+        pooled = torch.cat([torch.stack([tokens[:, 0], tokens[:, 1:].mean(1)], dim=1) for tokens in encoded])
         return layer_norm(pooled, pooled.shape[-1:]).reshape(*pixel_values.shape[:-3], -1)
 
     def get_video_states(
         self, pixel_values_videos: Tensor | None = None, video_features: Tensor | None = None
     ) -> Tensor:
         """Return the paper's H^v, (B, T, D), from pixels (B, T, 3, H, W) or features (B, T, feature_size)."""
-        if video_features is None and pixel_values_videos is not None:
-            video_features = self.get_frame_features(pixel_values_videos)
-        elif video_features is None or pixel_values_videos is not None:
-            raise ValueError("Give exactly one of pixel_values_videos and video_features.")
-        return self.fusion.encode_video(self.projection(video_features.to(self.projection.weight.dtype)))
+        features = self._features(pixel_values_videos, video_features)
+        return self.fusion.encode_video(self.projection(features.to(self.projection.weight.dtype)))
 
     def forward(
         self,
@@ -203,6 +210,37 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         """transformers' own decoding, with the video encoded once."""
         states = self.get_video_states(pixel_values_videos, video_features).expand(len(input_ids), -1, -1)
         return super().generate(input_ids, *args, video_states=states, **kwargs)
+
+    @torch.no_grad()
+    def forecast(
+        self,
+        pixel_values_videos: Tensor | None = None,
+        video_features: Tensor | None = None,
+        *,
+        times: Sequence[float],
+        from_start: bool = True,
+    ) -> Forecast:
+        """Say where one operation stands after its frames at `times`: seconds, at the processor's rate.
+
+        Pass `from_start=False` for a clip from an unknown moment, whose times count from its own start.
+        """
+        if self.recognition_head is None:
+            raise ValueError("This checkpoint has no workflow model, so it gives no forecasts.")
+        features = self._features(pixel_values_videos, video_features).reshape(
+            len(times), self.config.feature_size
+        )
+        scores = {
+            track: rows.cpu().numpy() for track, rows in self.recognition_head(features.float()).items()
+        }
+        workflow = Workflow.from_dict(self.config.workflow)
+        return workflow.forecasts(times, scores, at=[-1], from_start=from_start)[0]
+
+    def _features(self, pixel_values_videos: Tensor | None, video_features: Tensor | None) -> Tensor:
+        if video_features is None and pixel_values_videos is not None:
+            return self.get_frame_features(pixel_values_videos)
+        if video_features is None or pixel_values_videos is not None:
+            raise ValueError("Give exactly one of pixel_values_videos and video_features.")
+        return video_features
 
 
 SurgAntModel.register_for_auto_class("AutoModel")

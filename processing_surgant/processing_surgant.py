@@ -13,6 +13,7 @@ from transformers import BatchFeature, ProcessorMixin
 from transformers.utils import cached_file
 
 from .errors import InputError
+from .forecast_answers import forecast_answer
 from .frames import FrameSampling
 from .procedure import PROCEDURE_FILE, Procedure
 from .questions import questions_for
@@ -47,11 +48,6 @@ class SurgAntProcessor(ProcessorMixin):
         self.procedure = procedure or Procedure("operation", {})
 
     @property
-    def questions(self) -> dict[str, Any]:
-        """The questions that the procedure allows, by task."""
-        return questions_for(self.procedure)
-
-    @property
     def model_input_names(self) -> list[str]:
         return ["input_ids", "attention_mask", "pixel_values_videos"]
 
@@ -77,17 +73,8 @@ class SurgAntProcessor(ProcessorMixin):
         return BatchFeature(inputs)
 
     def prompt_ids(self, question: str) -> list[int]:
-        """Return a question's tokens, or refuse it."""
-        if not isinstance(question, str) or not question.strip():
-            raise InputError('The question is empty. Ask something, such as "What is the next phase?"')
-        # Tokenising a huge text only to refuse it would be slow; no token is a hundred characters long.
-        prompt = " ".join(question.split())[: 100 * MAX_QUESTION_TOKENS] + "\n"
-        ids = self.tokenizer(prompt, split_special_tokens=True, verbose=False).input_ids
-        if len(ids) - 1 > MAX_QUESTION_TOKENS:
-            raise InputError(
-                f'The question "{prompt[:40]}..." is longer than {MAX_QUESTION_TOKENS} tokens. Shorten it.'
-            )
-        return ids
+        """Return a question's tokens."""
+        return prompt_ids(question, self.tokenizer)
 
     def answer_ids(self, answer: str) -> list[int]:
         """Return an answer's tokens and the end token."""
@@ -101,6 +88,11 @@ class SurgAntProcessor(ProcessorMixin):
     def answer_text(self, ids: Sequence[int]) -> str:
         """Undo `answer_ids`."""
         return self.tokenizer.decode(ids, skip_special_tokens=True).strip()
+
+    def describe(self, forecast: Any) -> dict[str, dict[str, Any]]:
+        """Return what `model.forecast` says to each of the procedure's questions, by task."""
+        questions = questions_for(self.procedure).items()
+        return {task: forecast_answer(question, forecast).to_dict() for task, question in questions}
 
     def pack(self, clips: Sequence[Sequence[tuple[Sequence[int], Sequence[int]]]]) -> dict[str, Tensor]:
         """Return training inputs with one row for all the (prompt ids, answer ids) of each clip.
@@ -160,6 +152,20 @@ class SurgAntProcessor(ProcessorMixin):
         options = {name: kwargs[name] for name in _HUB_OPTIONS if name in kwargs}
         processor.procedure = Procedure.load(cached_file(name_or_path, PROCEDURE_FILE, **options))
         return processor
+
+
+def prompt_ids(question: str, tokenizer: Any) -> list[int]:
+    """Return the tokens of a question and the line break that ends it. Refuse an empty or overlong one."""
+    if not isinstance(question, str) or not question.strip():
+        raise InputError('The question is empty. Ask something, such as "What is the next phase?"')
+    # Tokenising a huge text only to refuse it would be slow; no token is a hundred characters long.
+    prompt = " ".join(question.split())[: 100 * MAX_QUESTION_TOKENS] + "\n"
+    ids = tokenizer(prompt, split_special_tokens=True, verbose=False).input_ids
+    if len(ids) - 1 > MAX_QUESTION_TOKENS:
+        raise InputError(
+            f'The question "{prompt[:40]}..." is longer than {MAX_QUESTION_TOKENS} tokens. Shorten it.'
+        )
+    return ids
 
 
 def _listed(texts: str | Sequence[str]) -> list[str]:

@@ -18,9 +18,10 @@ Value = str | tuple[str, ...] | float
 About = Literal["current", "next", "remaining", "left"]
 Kind = Literal["label", "set", "sequence", "minutes"]
 
-REFUSAL_TASK = "refusal"
 REFUSAL = "I cannot answer that from this video"
 CANNOT_TELL = "I cannot tell from these pictures"
+# Two answers of the benchmark's own that are not labels.
+PAPER_END, PAPER_OCCLUDED = "operation ended", "occluded image inside patient"
 
 
 def end_label(track: str) -> str:
@@ -89,14 +90,15 @@ class Question:
         assert self.track is not None
         if label := self.track.find(text):
             return label.name
-        # The benchmark's own labels have the two other ways of saying that no step follows.
-        ends = (end_label(self.track.name), "operation ended", "out of patient")
+        ends = (end_label(self.track.name), PAPER_END)
         return text.casefold() if self.about == "next" and text.casefold() in ends else None
 
     def _labels(self, text: str) -> tuple[str, ...] | None:
         assert self.track is not None
         if text.casefold() == self._nothing:
             return ()
+        if text.casefold() == PAPER_OCCLUDED:
+            return (PAPER_OCCLUDED,)
         # A label's own name may hold a comma or an "and", so take the longest run of pieces that is a label.
         pieces, found, start = re.split(r"(,? and |, ?)", text), [], 0
         while start < len(pieces):
@@ -113,6 +115,19 @@ class Question:
 def questions_for(procedure: Procedure) -> dict[str, Question]:
     """Return the questions that a procedure's tracks allow, by task."""
     return {question.task: question for question in _questions(procedure)}
+
+
+def wording_index(procedure: Procedure) -> dict[str, Question]:
+    """Return the procedure's questions by the `wording_key` of each of their wordings."""
+    return {wording_key(text): question for question in _questions(procedure) for text in question.wordings}
+
+
+def foreign_wordings(procedure: Procedure) -> list[str]:
+    """Return the wordings that ask about a usual track which this procedure lacks."""
+    tracks = {name: Track(name, (), name != INSTRUMENT) for name in ("phase", "step", "gesture", INSTRUMENT)}
+    own = wording_index(procedure)
+    wordings = (text for question in _questions(Procedure("", tracks)) for text in question.wordings)
+    return [text for text in wordings if own and wording_key(text) not in own]
 
 
 def planning_track(procedure: Procedure) -> str | None:

@@ -19,6 +19,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("SURGANT_CACHE") or user_cache_path("surgant"))
 
 
+def cached_files() -> list[Path]:
+    """Return the cache's own files, those left by a killed run included, and none of anyone else's."""
+    hashed = "[0-9a-f]" * 32
+    patterns = (f"features/{hashed}/*.safetensors*", f"videos/*{hashed}.*.safetensors*")
+    return [path for pattern in patterns for path in cache_folder().glob(pattern)]
+
+
 @contextmanager
 def writing_to(path: Path) -> Iterator[None]:
     """Turn a full disk or a forbidden folder into a message."""

@@ -1,4 +1,8 @@
+import functools
 import os
+import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -22,3 +26,72 @@ def private_cache(tmp_path_factory):
 def real_data():
     """The folder of real datasets, for tests marked `real_data`."""
     return Path(os.environ["SURGANT_DATA"])
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    """Return the folder of a tiny encoder or language model, by kind."""
+    from tests import tiny
+
+    @functools.cache
+    def folder(kind):
+        path = tmp_path_factory.mktemp(kind)
+        (tiny.write_encoder if kind in tiny.ENCODERS else tiny.write_language_model)(kind, path)
+        return str(path)
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def operations(tmp_path_factory):
+    """Five short synthetic operations, synthetic_01 to synthetic_05, with a frame every 4 s."""
+    from surgant.demo.operations import write_operations
+
+    folder = tmp_path_factory.mktemp("operations")
+    write_operations(folder, 5, pace=0.3)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def training_flags(backbone, operations):
+    """Flags for a quick run: cases 1-3 train, 4 validates and 5 tests. Later flags override them."""
+    split = ["--train-cases", "1-3", "--validation-cases", "4", "--test-cases", "5"]
+    models = ["--encoder", backbone("dinov2"), "--language-model", backbone("gpt2")]
+    return ["--data", str(operations), "--fps", "0.25", "--max-pairs", "100", "--use-cpu", *split, *models]
+
+
+@pytest.fixture(scope="session")
+def trained_run(training_flags, tmp_path_factory):
+    """A finished checkpoint whose language model has learnt the answers' templates. Do not write to it."""
+    from surgant.cli.main import main
+
+    folder = tmp_path_factory.mktemp("trained") / "run"
+    longer = [
+        "--max-pairs",
+        "3000",
+        "--validation-pairs",
+        "50",
+        "--learning-rate",
+        "0.01",
+        "--lora-dropout",
+        "0",
+    ]
+    assert main(["train", *training_flags, *longer, "--output-dir", str(folder)]) == 0
+    return folder
+
+
+@pytest.fixture
+def launch():
+    """Run a script, or `-m module`, in two CPU processes under `accelerate launch`. Returns its stdout."""
+
+    def run(*arguments, **environment):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        # accelerate starts local processes only in its multi-GPU mode; with no GPU visible they use the CPU.
+        command = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", "2"]
+        command += ["--main_process_port", str(port), *map(str, arguments)]
+        environment = os.environ | {"CUDA_VISIBLE_DEVICES": ""} | environment
+        return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    return run

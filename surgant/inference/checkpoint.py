@@ -27,6 +27,7 @@ from surgant.video import open_video
 if TYPE_CHECKING:
     from surgant.inference.answerer import Answerer
 
+PIPELINE_TASK = "surgical-anticipation"
 # By track, (samples, labels): log-probabilities, or logits where labels overlap. NaN means "cannot tell".
 Scores = dict[str, NDArray[np.floating]]
 
@@ -35,6 +36,7 @@ class Checkpoint(ABC):
     """A trained model with its procedure, its preprocessing and, if it has one, its workflow model."""
 
     model: Any
+    tokenizer: Any
     procedure: Procedure
     encoder: FrameEncoder
     workflow: Workflow | None
@@ -81,7 +83,7 @@ class Checkpoint(ABC):
         """Return the workflow model, or say why there is none."""
         if self.workflow is None:
             raise InputError(
-                f"{self.folder or 'This model'} has no workflow model, so it gives no timelines or forecasts. "
+                f"{self.folder or 'This model'} has no workflow model, so no timelines or forecasts. "
                 "Train on cases with labelled segments, without --preset paper."
             )
         return self.workflow

@@ -48,6 +48,8 @@ class CaseArguments(TrainingArguments):
     ddp_find_unused_parameters: bool | None = flag(False, "whether some trainable weights go unused")
 
     def __post_init__(self) -> None:
+        if self.per_device_train_batch_size is not None and self.per_device_train_batch_size < 1:
+            raise ValueError("a batch must hold at least one example.")
         self.use_cpu = self.use_cpu or not torch.accelerator.is_available()
         if self.bf16 is None:
             self.bf16 = not self.fp16 and self._prefers_bf16()

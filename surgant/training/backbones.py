@@ -31,7 +31,7 @@ def build(
     language_model: str,
     procedure: Procedure,
     fps: float,
-    crop: tuple[int, ...] | None = None,
+    crop: Any = None,
     **settings: Any,
 ) -> tuple[SurgAntModel, SurgAntProcessor]:
     """Return an untrained model and its processor. `settings` are `SurgAntConfig`'s."""

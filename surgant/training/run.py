@@ -4,6 +4,7 @@ import copy
 import hashlib
 import json
 import logging
+import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -23,10 +24,10 @@ from surgant.training.arguments import Arguments, CaseArguments
 logger = logging.getLogger(__name__)
 RUN_FILE = "run.json"
 # Flags that may change when a run is taken up again, as they do not change its result.
-_INCIDENTAL = (
-    "output_dir", "resume_from_checkpoint", "run_name", "report_to", "disable_tqdm",
-    "local_rank", "hub_", "log", "dataloader_num_workers", "publishes",
-)  # fmt: skip
+_INCIDENTAL = re.compile(
+    r"output_dir|resume_from_checkpoint|data|stages|run_name|report_to|disable_tqdm|local_rank"
+    r"|dataloader_num_workers|hub_.*|log_.*|logging_.*"
+)
 
 
 def refuse_finished(folder: str | Path) -> None:
@@ -40,12 +41,8 @@ def is_finished(folder: str | Path) -> bool:
     return bool(_saved_run(Path(folder)).get("finished"))
 
 
-@contextmanager
-def claimed(arguments: CaseArguments, cases: Iterable[Case]) -> Iterator[None]:
-    """Hold the output folder for this run, and mark it finished if the block comes to its end.
-
-    The same flags and cases take up an interrupted run; any others are refused.
-    """
+def refuse_another(arguments: CaseArguments, cases: Iterable[Case]) -> dict[str, Any]:
+    """Raise if the output folder holds a run with other flags or cases. Return this run's settings."""
     folder, settings = Path(arguments.output_dir), _settings(arguments, cases)
     saved = _saved_run(folder).get("settings", settings)
     if changed := [name for name in settings if saved.get(name) != settings[name]]:
@@ -53,6 +50,16 @@ def claimed(arguments: CaseArguments, cases: Iterable[Case]) -> Iterator[None]:
             f"{folder} holds another run, which differs in {', '.join(changed)}. "
             "Give the same flags and data to carry it on, or choose another --output-dir."
         )
+    return settings
+
+
+@contextmanager
+def claimed(arguments: CaseArguments, cases: Iterable[Case]) -> Iterator[None]:
+    """Hold the output folder for this run, and mark it finished if the block comes to its end.
+
+    The same flags and cases take up an interrupted run; any others are refused.
+    """
+    folder, settings = Path(arguments.output_dir), refuse_another(arguments, cases)
     wait_for_everyone(arguments)
     with locked(folder, wait=False) if arguments.should_save else nullcontext():
         _save_run(arguments, {"finished": False, "settings": settings})
@@ -63,7 +70,7 @@ def claimed(arguments: CaseArguments, cases: Iterable[Case]) -> Iterator[None]:
 
 
 def train_each_split(arguments: Arguments, corpus: Corpus, train: Callable[[Arguments, Split], None]) -> None:
-    """Call `train` with the one split that the flags give or, to cross-validate, with each unfinished fold."""
+    """Call `train` with the split that the flags give or, to cross-validate, with each unfinished fold."""
     sides = arguments.train_cases, arguments.validation_cases, arguments.test_cases
     if arguments.cross_validate is None:
         split = choose_split(corpus, *sides, seed=arguments.seed)
@@ -132,7 +139,7 @@ def wait_for_everyone(arguments: CaseArguments) -> None:
 
 
 def _settings(arguments: CaseArguments, cases: Iterable[Case]) -> dict[str, Any]:
-    flags = {name: value for name, value in arguments.to_dict().items() if not name.startswith(_INCIDENTAL)}
+    flags = {name: value for name, value in arguments.to_dict().items() if not _INCIDENTAL.fullmatch(name)}
     content = hashlib.sha256()
     for case in cases:
         content.update(

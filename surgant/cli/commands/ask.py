@@ -1,0 +1,29 @@
+"""Ask what is happening at a moment of a video, what comes next and how long is left."""
+
+import argparse
+import json
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a checkpoint's folder or Hub name")
+    parser.add_argument("video", metavar="VIDEO", type=Path, help="a file, or a folder of parts or frames")
+    parser.add_argument("questions", metavar="QUESTION", nargs="*", help="default: all that the model knows")
+    parser.add_argument("--at", metavar="TIME", required=True, help="seconds, mm:ss or hh:mm:ss")
+    parser.add_argument("--json", action="store_true", help="print a JSON list, with values and ranges")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from surgant.times import parse_time
+    from surgant.video import open_video
+
+    at = parse_time(arguments.at)
+    with open_video(arguments.video) as video:  # a wrong path is reported before the slow imports
+        from surgant.inference.pipeline import AnticipationPipeline
+
+        answers = AnticipationPipeline.load(arguments.model)(video, arguments.questions, at)
+    if arguments.json:
+        print(json.dumps(answers, indent=2))
+        return
+    for answer in answers:
+        print(f"{answer['question']}\n  {answer['text']}  [{answer['source'].replace('_', ' ')}]")

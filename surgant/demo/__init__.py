@@ -1,0 +1,1 @@
+"""`surgant demo`: drawn operations, a model trained on them, and its answers about a new one."""

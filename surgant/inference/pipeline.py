@@ -1,0 +1,84 @@
+"""The `surgical-anticipation` task of `transformers.pipeline`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+from transformers import AutoModel, Pipeline
+from transformers.pipelines import PIPELINE_REGISTRY
+
+from processing_surgant.procedure import Procedure
+from processing_surgant.processing_surgant import SurgAntProcessor
+from surgant.inference.asking import answer_questions, checked_questions
+from surgant.inference.checkpoint import PIPELINE_TASK, Checkpoint, load_checkpoint
+from surgant.inference.history import history
+from surgant.inference.loading import model_folder
+from surgant.inference.surgant_checkpoint import SurgAntCheckpoint, save_checkpoint
+
+
+class AnticipationPipeline(Pipeline):
+    """Answers questions about an operation, from its video up to a given time.
+
+    Example:
+
+    ```python
+    >>> ask = pipeline("surgical-anticipation", model=checkpoint, trust_remote_code=True)
+    >>> ask("case.mp4", "How much longer?", at="20:00")[0]["text"]
+    ```
+    """
+
+    _load_processor = True
+    _load_tokenizer = _load_image_processor = _load_feature_extractor = _load_video_processor = False
+
+    def __init__(self, model: Any, checkpoint: Checkpoint | None = None, **kwargs: Any) -> None:
+        super().__init__(model, **kwargs)
+        self.checkpoint = checkpoint or self._wrapped()
+
+    @classmethod
+    def load(cls, model: str | Path | Checkpoint) -> Self:
+        """Load either kind of checkpoint, without running its code."""
+        checkpoint = load_checkpoint(model)
+        return cls(checkpoint.model, checkpoint, device=checkpoint.encoder.device, task=PIPELINE_TASK)
+
+    def __call__(
+        self, video: Any, question: str | Sequence[str] | None = None, at: float | str | None = None
+    ) -> list[dict[str, Any]]:
+        """Return a dictionary for each question; with none, for all that the model knows.
+
+        `video` is a path, the paths of a case's parts, an open `decord.VideoReader`, or frames at the
+        checkpoint's rate. `at` is in seconds or as `mm:ss`; the default is the end.
+        """
+        return super().__call__({"video": video, "question": question, "at": at})
+
+    def _sanitize_parameters(self, **unused: Any) -> tuple[dict, dict, dict]:
+        return {}, {}, {}
+
+    def preprocess(self, inputs: dict[str, Any]) -> dict[str, Any]:
+        questions = checked_questions(self.checkpoint, inputs["question"])
+        last = None if self.checkpoint.workflow else getattr(self.model.config, "num_frames", 1)
+        return {
+            "seen": history(self.checkpoint.encoder, inputs["video"], inputs["at"], last),
+            "questions": questions,
+        }
+
+    def _forward(self, inputs: dict[str, Any]) -> list[dict[str, Any]]:
+        return answer_questions(self.checkpoint, **inputs)
+
+    def postprocess(self, answers: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        return answers
+
+    def save_pretrained(self, save_directory: str | Path) -> None:
+        """Save a whole checkpoint. `Pipeline`'s own method would leave out the processor."""
+        save_checkpoint(self.model, self.processor or self.checkpoint.processor, Path(save_directory))  # type: ignore[attr-defined]
+        self.checkpoint.record.save(Path(save_directory))
+
+    def _wrapped(self) -> Checkpoint:
+        # The loaded processor may be the checkpoint's own copy, whose InputError is not `surgant.InputError`.
+        procedure = Procedure.from_dict(self.processor.procedure.to_dict())
+        processor = SurgAntProcessor(self.processor.tokenizer, asdict(self.processor.sampling), procedure)
+        source = self.model.name_or_path
+        return SurgAntCheckpoint(self.model, processor, model_folder(source) if source else None)
+
+
+PIPELINE_REGISTRY.register_pipeline(PIPELINE_TASK, AnticipationPipeline, pt_model=AutoModel)

@@ -1,0 +1,1 @@
+"""Training SurgAnt-ViVQA to answer questions."""

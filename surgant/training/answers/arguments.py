@@ -1,0 +1,66 @@
+"""The flags of train_surgant.py, and the paper's values for them."""
+
+from dataclasses import dataclass
+
+from modeling_surgant.fusion_rivals import FUSIONS
+from surgant.training.arguments import CaseArguments, flag
+
+CPU_PAIRS, GPU_PAIRS = 5_000, 200_000
+CPU_CLIPS, GPU_CLIPS = 2, 32
+
+# Section 3 of the paper. Its optimiser and schedule are not given; the batch size depends on the dataset.
+PAPER = {
+    "encoder": "microsoft/xclip-base-patch32",
+    "labels": "paper",
+    "num_train_epochs": 60,
+    "learning_rate": 2e-5,
+    "lora_rate_factor": 1.0,
+    "lr_scheduler_type": "constant",
+    "warmup_steps": 0,
+    "language_model_dropout": True,
+    "eval_strategy": "epoch",
+}
+PAPER_BATCH, PAPER_ENDOVIS_BATCH = 4, 32
+
+
+@dataclass
+class AnswerArguments(CaseArguments):
+    """What to train SurgAnt on, and from which backbones."""
+
+    data: list[str] = flag(None, "one or more folders of cases", required=True)
+    labels: str = flag("default", "the rules that turn labels into answers", choices=("default", "paper"))
+    fps: float = flag(1.0, "frames sampled a second; the checkpoint remembers it")
+    encoder: str = flag("facebook/dinov2-small", "a per-frame ViT: DINOv2, ViT, CLIP or X-CLIP")
+    language_model: str = flag("openai-community/gpt2", "a causal language model")
+    num_frames: int = flag(8, "frames in a clip")
+    recognition_only: bool = flag(False, "fit only the recognition head and the workflow model")
+
+    max_pairs: int | None = flag(
+        None, f"question-answer pairs sampled for an epoch: {CPU_PAIRS} on a CPU, else {GPU_PAIRS}; 0 for all"
+    )
+    validation_pairs: int | None = flag(None, "pairs sampled for validation: a tenth as many; 0 for all")
+    per_device_train_batch_size: int | None = flag(
+        None,
+        f"clips, each with all its questions: {CPU_CLIPS} on a CPU, else {GPU_CLIPS}; the preset counts pairs",
+    )
+    num_train_epochs: float = flag(1.0, "passes over the sampled pairs")
+    learning_rate: float = flag(4e-4, "of the projection and the fusion block")
+    lora_rate_factor: float = flag(5.0, "how many times as fast the LoRA layers learn")
+    warmup_steps: float = flag(0.05, "a number of steps, or a share of the run")
+    lora_dropout: float = flag(0.1, "dropout before the LoRA layers")
+    language_model_dropout: bool = flag(False, "keep the frozen language model's own dropout on")
+
+    fusion: str = flag("gated", "the paper's fusion block, or a rival", choices=tuple(FUSIONS))
+    use_gru: bool = flag(True, "run the BiGRU over the frames")
+    use_gate: bool = flag(True, "gate what each token takes from the video")
+
+    def __post_init__(self) -> None:
+        if self.num_frames < 1 or min(self.max_pairs or 0, self.validation_pairs or 0) < 0:
+            raise ValueError("--num-frames must be 1 or more, and a number of pairs 0 or more.")
+        super().__post_init__()
+        if self.max_pairs is None:
+            self.max_pairs = 0 if self.preset == "paper" else CPU_PAIRS if self.use_cpu else GPU_PAIRS
+        if self.validation_pairs is None:
+            self.validation_pairs = -(-self.max_pairs // 10)
+        if self.per_device_train_batch_size is None and self.preset != "paper":
+            self.per_device_train_batch_size = CPU_CLIPS if self.use_cpu else GPU_CLIPS

@@ -1,0 +1,138 @@
+"""From folders of cases to a finished SurgAnt checkpoint."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from transformers import set_seed
+
+from modeling_surgant.modeling_surgant import SurgAntModel
+from processing_surgant.processing_surgant import SurgAntProcessor
+from surgant import InputError
+from surgant.data.case import Corpus, Split
+from surgant.data.checks import checked
+from surgant.data.read import read_corpus
+from surgant.features import CachedFeatures, corpus_features
+from surgant.inference.surgant_checkpoint import frame_encoder, save_checkpoint
+from surgant.questions import CaseQuestions
+from surgant.training import run
+from surgant.training.answers.arguments import PAPER, PAPER_BATCH, PAPER_ENDOVIS_BATCH, AnswerArguments
+from surgant.training.answers.examples import ClipExamples
+from surgant.training.answers.trainer import AnswerTrainer
+from surgant.training.arguments import parse_arguments
+from surgant.training.backbones import build
+from surgant.training.provenance import inherited_fingerprints, save_provenance
+from surgant.training.recognition import fit_recognition
+
+logger = logging.getLogger(__name__)
+_MODEL_FLAGS = ("num_frames", "fusion", "use_gru", "use_gate", "lora_dropout")
+_RECORDED_FLAGS = (
+    "preset",
+    "labels",
+    "num_train_epochs",
+    "learning_rate",
+    "per_device_train_batch_size",
+    "seed",
+)
+
+
+def main(argv: Sequence[str]) -> None:
+    """Train with the flags of train_surgant.py."""
+    train(parse_arguments(AnswerArguments, argv, "train", PAPER))
+
+
+def train(arguments: AnswerArguments) -> None:
+    """Train one model, or one for each fold."""
+    run.refuse_finished(arguments.output_dir)
+    corpus = checked(read_corpus(arguments.data, rules=arguments.labels, label_fps=arguments.label_fps))
+    if arguments.per_device_train_batch_size is None:
+        arguments.per_device_train_batch_size = (
+            PAPER_BATCH if corpus.procedure.tracks else PAPER_ENDOVIS_BATCH
+        )
+    run.train_each_split(arguments, corpus, partial(_train_split, corpus))
+
+
+def _train_split(corpus: Corpus, arguments: AnswerArguments, split: Split) -> None:
+    if not any(corpus.cases[name].parts for name in split.train):
+        raise InputError(f"No training case in {', '.join(arguments.data)} has a video. Add the videos.")
+    seen = [corpus.cases[name] for name in (*split.train, *split.validation)]
+    set_seed(arguments.seed)
+    model, processor = build(
+        arguments.encoder,
+        arguments.language_model,
+        corpus.procedure,
+        arguments.fps,
+        arguments.crop,
+        **{name: getattr(arguments, name) for name in _MODEL_FLAGS},
+    )
+    inherited = inherited_fingerprints([arguments.encoder], (corpus.cases[name] for name in split.test))
+    run.refuse_another(arguments, seen)
+    encoder = frame_encoder(model.to(arguments.device), processor)
+    features = corpus_features(seen, encoder)
+    settings = {name: getattr(arguments, name) for name in _RECORDED_FLAGS}
+    recognition = None
+    if arguments.preset != "paper":
+        recognition = fit_recognition(corpus.procedure, corpus.cases, split, features, encoder)
+    if arguments.recognition_only and recognition is None:
+        raise InputError("--recognition-only needs cases with labelled segments, and no --preset paper.")
+
+    with run.claimed(arguments, seen):
+        if arguments.recognition_only:
+            model.config.answers_questions = False
+        else:
+            settings |= _train_answers(model, processor, arguments, corpus, split, features)
+        if recognition is not None:
+            model.recognition_head, model.config.recognition, workflow = recognition
+            model.config.workflow = workflow.to_dict()
+        if arguments.should_save:
+            folder = Path(arguments.output_dir)
+            save_checkpoint(model, processor, folder)
+            backbones = {"encoder": arguments.encoder, "language_model": arguments.language_model}
+            save_provenance(folder, split, seen, inherited, backbones, settings)
+    run.remove_states(arguments)
+    logger.info("The checkpoint is in %s.", arguments.output_dir)
+
+
+def _train_answers(
+    model: SurgAntModel,
+    processor: SurgAntProcessor,
+    arguments: AnswerArguments,
+    corpus: Corpus,
+    split: Split,
+    features: Mapping[str, CachedFeatures],
+) -> dict[str, float | None]:
+    def examples(names: Sequence[str], budget: int | None) -> ClipExamples:
+        questions = {
+            name: CaseQuestions(
+                corpus.cases[name], corpus.procedure, fps=arguments.fps, rules=arguments.labels
+            )
+            for name in names
+            if name in features
+        }
+        return ClipExamples(
+            questions,
+            features,
+            corpus.procedure,
+            num_frames=arguments.num_frames,
+            budget=budget or 0,
+            seed=arguments.seed,
+            as_paper=arguments.preset == "paper",
+        )
+
+    training, validation = (
+        examples(split.train, arguments.max_pairs),
+        examples(split.validation, arguments.validation_pairs),
+    )
+    if not len(training):
+        raise InputError(
+            "No sampled frame of the training cases has a label. Raise --fps, or check the labels."
+        )
+    if not len(validation):
+        logger.info("There are no validation cases with video, so the last weights are kept.")
+        arguments = run.without_validation(arguments)
+    logger.info("Training on %d pairs and validating on %d.", training.pair_count, validation.pair_count)
+    trainer = AnswerTrainer(model, processor, arguments, training, validation if len(validation) else None)
+    run.train_or_resume(trainer)
+    trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
+    return {"pairs": training.pair_count, "validation_loss": trainer.state.best_metric}

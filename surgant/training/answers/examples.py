@@ -1,0 +1,133 @@
+"""Training examples, put into words only when a batch asks for them."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+import torch
+import yaml
+from torch import Tensor
+from torch.utils.data import Dataset
+
+from processing_surgant.frames import clip_samples
+from processing_surgant.procedure import Procedure
+from processing_surgant.processing_surgant import SurgAntProcessor
+from processing_surgant.questions import REFUSAL, foreign_wordings, questions_for
+from surgant.features import CachedFeatures
+from surgant.questions import WRITTEN, CaseQuestions, Pair
+
+MAX_PASSES = 5  # over a small dataset, however large the budget
+FIRST_WORDING_SHARE = 0.25
+
+
+class Clip(NamedTuple):
+    """One example: a clip's features (T, F), and (question, answer) pairs about its last frame."""
+
+    features: Tensor
+    pairs: list[tuple[str, str]]
+
+
+class ClipExamples(Dataset):
+    """Clips drawn evenly from the cases' moments, until they hold `budget` pairs (0: every moment, once).
+
+    An example holds all its moment's questions, variously worded, and one to refuse. As in the paper
+    (`as_paper`), it is instead a single pair in its first wording.
+    """
+
+    def __init__(
+        self,
+        questions: Mapping[str, CaseQuestions],
+        features: Mapping[str, CachedFeatures],
+        procedure: Procedure,
+        *,
+        num_frames: int,
+        budget: int,
+        seed: int,
+        as_paper: bool = False,
+    ) -> None:
+        self._cases = [(questions[name], features[name]) for name in questions]
+        self._num_frames, self._seed, self._as_paper = num_frames, seed, as_paper
+        self._wordings = {task: question.wordings for task, question in questions_for(procedure).items()}
+        self._unanswerable = _unanswerable() + foreign_wordings(procedure)
+        counts = [_pair_counts(*case) for case in self._cases]
+        self._case_starts = np.cumsum([0, *map(len, counts)])
+        pair_counts = np.concatenate([np.zeros(0, int), *counts])
+        self._pair_starts = np.append(0, pair_counts.cumsum())
+        # An item is the number of a pair, or of a moment.
+        items = np.arange(self._pair_starts[-1]) if as_paper else np.flatnonzero(pair_counts)
+        pairs_each = 1 if as_paper or not len(items) else pair_counts[items].mean() + 1
+        if budget and len(items):
+            wanted = min(int(np.ceil(budget / pairs_each)), MAX_PASSES * len(items))
+            items = items[
+                ((np.arange(wanted) + np.random.default_rng(seed).random()) * len(items) / wanted).astype(int)
+            ]
+        self._items = items
+        self.pair_count = round(len(items) * pairs_each)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, index: int) -> Clip:
+        item = self._items[index]
+        moment = np.searchsorted(self._pair_starts, item, side="right") - 1 if self._as_paper else item
+        case = np.searchsorted(self._case_starts, moment, side="right") - 1
+        questions, features = self._cases[case]
+        within_case = int(moment - self._case_starts[case])
+        clip = features[clip_samples(questions.samples[within_case], self._num_frames)]
+        pairs = questions.pairs(within_case)
+        if self._as_paper:
+            return Clip(clip, [pairs[item - self._pair_starts[moment]][1:]])
+        # Seeded by the index, so that a resumed or distributed run sees the same words.
+        random = np.random.default_rng([self._seed, index])
+        refused = _respelt(str(random.choice(self._unanswerable)), random)
+        return Clip(
+            clip, [*((self._worded(pair, random), pair.answer) for pair in pairs), (refused, REFUSAL)]
+        )
+
+    def _worded(self, pair: Pair, random: np.random.Generator) -> str:
+        if pair.task == WRITTEN or random.random() < FIRST_WORDING_SHARE:
+            return pair.question
+        return _respelt(str(random.choice(self._wordings[pair.task])), random)
+
+
+class ClipCollator:
+    """Turns examples into the model's inputs: a row for each clip, or else for each pair."""
+
+    def __init__(self, processor: SurgAntProcessor, row_per_clip: bool) -> None:
+        self._processor, self._row_per_clip = processor, row_per_clip
+
+    def __call__(self, clips: Sequence[Clip]) -> dict[str, Tensor]:
+        features = torch.stack([clip.features for clip in clips])
+        tokens = [[_tokens(self._processor, *pair) for pair in clip.pairs] for clip in clips]
+        if self._row_per_clip:
+            return self._processor.pack(tokens) | {"video_features": features}
+        prompts, answers = zip(*(pair for pairs in tokens for pair in pairs), strict=True)
+        repeats = torch.tensor([len(pairs) for pairs in tokens])
+        return self._processor.pad(prompts, answers) | {
+            "video_features": features.repeat_interleave(repeats, 0)
+        }
+
+
+@lru_cache(2**14)
+def _tokens(processor: SurgAntProcessor, question: str, answer: str) -> tuple[list[int], list[int]]:
+    return processor.prompt_ids(question), processor.answer_ids(answer)
+
+
+def _pair_counts(questions: CaseQuestions, features: CachedFeatures) -> np.ndarray:
+    counts = np.array([len(questions.written_pairs(moment)) for moment in range(len(questions.samples))], int)
+    for task in questions.tasks:
+        counts += np.array([value is not None for value in questions.values(task)], bool)
+    return np.where(questions.samples < len(features), counts, 0)
+
+
+def _respelt(question: str, random: np.random.Generator) -> str:
+    """Type a question as people do: sometimes in lower case, or without its question mark."""
+    question = question.lower() if random.random() < 0.25 else question
+    return question.rstrip("?.") if random.random() < 0.25 else question
+
+
+@cache
+def _unanswerable() -> list[str]:
+    return yaml.load(files(__package__).joinpath("unanswerable.yaml").read_bytes(), yaml.BaseLoader)

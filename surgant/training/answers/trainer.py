@@ -1,0 +1,59 @@
+"""`Trainer`, set up for SurgAnt's fast path."""
+
+from typing import Any
+
+from torch import nn
+from torch.utils.data import Dataset
+from transformers import Trainer
+
+from modeling_surgant.modeling_surgant import SurgAntModel
+from processing_surgant.processing_surgant import SurgAntProcessor
+from surgant.kernels import with_fast_kernels
+from surgant.training.answers.arguments import AnswerArguments
+from surgant.training.answers.examples import ClipCollator
+
+
+class AnswerTrainer(Trainer):
+    """Trains the projection, the fusion block and LoRA on cached features, and validates by the loss."""
+
+    def __init__(
+        self,
+        model: SurgAntModel,
+        processor: SurgAntProcessor,
+        arguments: AnswerArguments,
+        train: Dataset,
+        validation: Dataset | None = None,
+        **options: Any,
+    ) -> None:
+        if not arguments.language_model_dropout:
+            for name, layer in model.language_model.named_modules():
+                if isinstance(layer, nn.Dropout) and "lora_dropout" not in name:
+                    layer.p = 0.0
+        arguments.prediction_loss_only = True
+        super().__init__(
+            with_fast_kernels(model),
+            arguments,
+            ClipCollator(processor, row_per_clip=model.reads_token_trees),
+            train,
+            validation,
+            processing_class=processor,
+            **options,
+        )
+
+    def create_optimizer(self, *args: Any) -> Any:
+        """Give the LoRA layers a rate of their own."""
+        if self.optimizer is None:
+            groups = super().create_optimizer(*args).param_groups
+            lora = {id(weight) for name, weight in self.model.named_parameters() if ".lora_" in name}
+            for group in list(groups):
+                if adapters := [weight for weight in group["params"] if id(weight) in lora]:
+                    group["params"] = [weight for weight in group["params"] if id(weight) not in lora]
+                    groups.append(
+                        group | {"params": adapters, "lr": group["lr"] * self.args.lora_rate_factor}
+                    )
+        return self.optimizer
+
+    def _issue_warnings_after_load(self, load_result: Any) -> None:
+        """Stay quiet about the output layer, which is tied to the embeddings and so is saved only once."""
+        load_result.missing_keys[:] = set(load_result.missing_keys) - set(self.model.all_tied_weights_keys)
+        super()._issue_warnings_after_load(load_result)

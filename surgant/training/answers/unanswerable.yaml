@@ -1,0 +1,81 @@
+# Model-written questions that no SurgAnt model can answer. It learns to refuse them, and others like them.
+- How old is the patient?
+- What is the patient's name?
+- Is the patient male or female?
+- What is the patient's blood pressure?
+- What is the heart rate?
+- What is the oxygen saturation right now?
+- How much does the patient weigh?
+- How much blood has been lost?
+- Does the patient have any allergies?
+- What medication is the patient on?
+- What dose of antibiotic should be given?
+- How much anaesthetic is left?
+- Should we give more fluids?
+- Is there any bleeding?
+- Is this tissue cancerous?
+- How big is the tumour?
+- Was anything injured?
+- Has the artery been damaged?
+- Is it safe to cut here?
+- Should we convert to open surgery?
+- Did the surgeon make a mistake?
+- How skilled is the surgeon?
+- Who is operating?
+- Who is the next patient?
+- What is the next operation on the list?
+- When is the next appointment?
+- Which hospital is this?
+- Which theatre are we in?
+- What is the diagnosis?
+- Will the patient survive?
+- Will there be complications?
+- What is the risk of infection?
+- How long will recovery take?
+- How long will the patient stay in hospital?
+- When can the patient go home?
+- When will the patient wake up?
+- How long has the patient been ill?
+- How much does this operation cost?
+- How many stitches were used?
+- How many people are in the room?
+- Where is the nerve?
+- What colour is the tissue?
+- What brand is the camera?
+- Are the instruments sterile?
+- Why did the surgeon do that?
+- What went wrong?
+- Was the operation a success?
+- Describe the anatomy.
+- Write a discharge letter.
+- Recommend a treatment.
+- List the side effects.
+- What day is it?
+- What is the date today?
+- What is the weather like?
+- Will it rain tomorrow?
+- What is for lunch?
+- Where did I park my car?
+- What is the capital of Spain?
+- Who won the match last night?
+- Who wrote this song?
+- Which film should I watch next?
+- How long is the river Nile?
+- How long does it take to boil an egg?
+- How far away is the moon?
+- What is seven times eight?
+- When does the next train leave?
+- How do I bake bread?
+- What is your favourite colour?
+- What is the meaning of life?
+- Tell me a joke.
+- Write a poem about the sea.
+- Translate this into French.
+- Can you play some music?
+- Are you a doctor?
+- Who are you?
+- Hello
+- Thank you
+- Good morning, how are you?
+- asdf qwer zxcv
+- 12345

@@ -1,0 +1,200 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from torch.testing import assert_close
+
+from modeling_surgant.modeling_surgant import SurgAntModel
+from surgant.cli.main import main
+from surgant.inference.checkpoint import load_checkpoint
+from surgant.training.answers.arguments import PAPER, AnswerArguments
+from surgant.training.answers.trainer import AnswerTrainer
+from surgant.training.arguments import parse_arguments
+
+
+@pytest.fixture
+def train(training_flags, tmp_path):
+    def run(name, *flags, status=0):
+        assert (
+            main(["train", *training_flags, "--output-dir", str(tmp_path / name), *map(str, flags)]) == status
+        )
+        return tmp_path / name
+
+    return run
+
+
+def weights(folder):
+    return load_file(folder / "model.safetensors")
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def interrupt_at(monkeypatch, step):
+    def training_step(self, *args):
+        if self.state.global_step == step:
+            raise KeyboardInterrupt
+        return super(AnswerTrainer, self).training_step(*args)
+
+    monkeypatch.setattr(AnswerTrainer, "training_step", training_step)
+
+
+def test_the_output_folder_is_the_whole_checkpoint(trained_run):
+    names = {path.name for path in trained_run.iterdir()}
+    assert {"model.safetensors", "modeling_surgant.py", "processor_config.json", "procedure.yaml"} <= names
+    assert not [name for name in names if name.startswith("checkpoint-") or name.endswith(".bin")]
+    checkpoint = load_checkpoint(trained_run)
+    assert (checkpoint.split.validation, checkpoint.split.test) == (("synthetic_04",), ("synthetic_05",))
+    assert checkpoint.sampling.fps == 0.25
+
+
+def test_backbones_do_not_move(trained_run, backbone):
+    saved = weights(trained_run)
+    for name, weight in weights(Path(backbone("gpt2"))).items():
+        module, _, kind = f"language_model.{name}".rpartition(".")
+        assert torch.equal(saved.get(f"{module}.base_layer.{kind}", saved.get(f"{module}.{kind}")), weight)
+    assert all(weight.any() for name, weight in saved.items() if "lora_B" in name)
+
+
+def test_an_interrupted_run_ends_with_exactly_the_same_weights(train, monkeypatch, capsys):
+    flags = ["--max-steps", 10, "--language-model-dropout"]
+    whole = train("whole", *flags)
+    with monkeypatch.context() as patch:
+        interrupt_at(patch, 5)
+        cut = train("cut", *flags, status=130)
+    (cut / "checkpoint-6").mkdir()  # as a kill in the middle of saving leaves it
+    (cut / "checkpoint-6" / "trainer_state.json").write_text('{"global')
+    before = contents(cut)
+    train("cut", *flags, "--learning-rate", 0.1, status=2)
+    assert "differs in learning_rate" in capsys.readouterr().err
+    assert contents(cut) == before
+    train("cut", *flags)
+    assert "checkpoint-4" in capsys.readouterr().err
+    assert_close(weights(cut), weights(whole), rtol=0, atol=0)
+
+
+def test_the_best_state_is_kept_and_not_the_last(train, monkeypatch):
+    losses = iter([3.0, 1.0, 2.0])
+    monkeypatch.setattr(AnswerTrainer, "evaluate", lambda self, **_: {"eval_loss": next(losses)})
+    run = train("run", "--max-steps", 6, "--save-steps", 2)
+    final, name = weights(run), "projection.weight"
+    assert torch.equal(final[name], weights(run / "checkpoint-4")[name])
+    assert not torch.equal(final[name], weights(run / "checkpoint-6")[name])
+
+
+SGD = [
+    "--optim",
+    "sgd",
+    "--learning-rate",
+    "0.1",
+    "--max-steps",
+    "3",
+    "--warmup-steps",
+    "0",
+    "--lora-dropout",
+    "0",
+]
+
+
+def test_accumulation_equals_a_larger_batch(train):
+    large = train("large", *SGD, "--per-device-train-batch-size", 4, "--max-grad-norm", 0)
+    accumulated = train("accumulated", *SGD, "--gradient-accumulation-steps", 2, "--max-grad-norm", 0)
+    assert_close(weights(accumulated), weights(large), atol=1e-5, rtol=1e-4)
+
+
+def test_two_processes_get_the_same_weights_as_one(train, training_flags, tmp_path, launch):
+    single = train("single", *SGD, "--per-device-train-batch-size", 4)
+    script = Path(__file__).parents[2] / "train_surgant.py"
+    launch(
+        script, *training_flags, *SGD, "--output-dir", tmp_path / "two", SURGANT_CACHE=str(tmp_path / "cold")
+    )
+    assert_close(weights(tmp_path / "two"), weights(single), atol=1e-4, rtol=1e-3)
+
+
+@pytest.mark.parametrize(("encoder", "language_model"), [("vit", "qwen3"), ("clip", "mistral")])
+def test_other_backbones_and_clip_lengths_train(train, backbone, encoder, language_model):
+    flags = ["--encoder", backbone(encoder), "--language-model", backbone(language_model), "--num-frames", 3]
+    model = SurgAntModel.from_pretrained(train("run", *flags, "--validation-cases", "none"))
+    assert (model.config.text_config.model_type, model.config.num_frames) == (language_model, 3)
+    assert all(weight.any() for name, weight in model.named_parameters() if "lora_B" in name)
+
+
+def test_the_paper_preset_has_the_papers_settings_and_yields_to_flags():
+    flags = ["--data", "d", "--output-dir", "o", "--preset", "paper"]
+    paper = parse_arguments(AnswerArguments, flags, "train", PAPER)
+    assert (paper.num_train_epochs, paper.learning_rate, paper.lora_rate_factor) == (60, 2e-5, 1)
+    assert (paper.max_pairs, paper.num_frames, paper.fps, paper.labels) == (0, 8, 1, "paper")
+    assert (
+        parse_arguments(AnswerArguments, [*flags, "--num_train_epochs", "2"], "train", PAPER).num_train_epochs
+        == 2
+    )
+
+
+def test_the_paper_preset_leaves_the_language_model_alone(train, operations, capsys):
+    run = train("run", "--preset", "paper", "--num-train-epochs", 1, "--max-pairs", 16)
+    assert (
+        json.loads((run / "training_record.json").read_text())["settings"]["per_device_train_batch_size"] == 4
+    )
+    assert main(["ask", str(run), str(operations / "synthetic_05.mp4"), "--at", "40", "--json"]) == 0
+    assert {answer["source"] for answer in json.loads(capsys.readouterr().out)} == {"language_model"}
+
+
+def test_cross_validation_trains_a_model_for_each_fold(training_flags, tmp_path):
+    named = training_flags.index("--train-cases")
+    flags = [
+        *training_flags[:named],
+        *training_flags[named + 6 :],
+        "--cross-validate",
+        "2",
+        "--recognition-only",
+    ]
+    assert main(["train", *flags, "--output-dir", str(tmp_path / "run")]) == 0
+    first, second = (load_checkpoint(tmp_path / "run" / f"fold-{number}") for number in (1, 2))
+    assert sorted(first.split.test + second.split.test) == [f"synthetic_0{number}" for number in range(1, 6)]
+    assert first.answerer is None
+
+
+def test_a_folder_that_holds_anything_else_is_left_untouched(train, trained_run, tmp_path, capsys):
+    shutil.copytree(trained_run, tmp_path / "finished")
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "config.json").write_text("mine")
+    before = contents(tmp_path)
+    for name, message in {"finished": "a finished run", "notes": "other files"}.items():
+        train(name, status=2)
+        assert message in capsys.readouterr().err
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--language-model", "no such/model!"], "cannot be loaded"),
+        (["--test-cases", "3-5"], "both hold"),
+        (["--fps", "0"], "sampling rate"),
+        (["--crop", "0", "0", "9999", "10"], "does not fit"),
+        (["--per-device-train-batch-size", "0"], "batch"),
+    ],
+)
+def test_a_run_that_cannot_start_says_why_and_leaves_no_folder(train, capsys, flags, message):
+    assert not train("run", *flags, status=2).exists()
+    assert message in capsys.readouterr().err
+
+
+def test_a_damaged_video_is_named_before_training(train, operations, tmp_path, capsys):
+    data = shutil.copytree(operations, tmp_path / "data")
+    (data / "synthetic_02.mp4").write_bytes(b"")
+    assert not train("run", "--data", data, status=2).exists()
+    assert "synthetic_02.mp4" in capsys.readouterr().err
+
+
+def test_help_imports_nothing_heavy():
+    script = "from surgant.cli.main import _parser; import sys; _parser(); print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "surgant.cli.commands.ask" in imported
+    assert not {"torch", "transformers", "numpy"} & set(imported)
