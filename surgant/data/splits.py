@@ -18,6 +18,7 @@ from surgant.data.case import Corpus, Split
 from surgant.storage import atomic_path
 
 FORMAT_VERSION = 1
+FOLDS_FILE = "folds.json"
 NO_CASES = "none"
 _VALIDATION_SHARE = 1 / 7  # of the training cases: 60/10 of a 60/10/30 split
 
@@ -90,6 +91,13 @@ def folds(corpus: Corpus, count: int | None = None, *, by_group: bool = False, s
         validation = tuple(name for name in training if unit_of[name] in validating)
         splits.append(Split(_without(training, validation), validation, test))
     return splits
+
+
+def folds_for(corpus: Corpus, how: str, *, seed: int = 0) -> list[Split]:
+    """Return the folds that `--cross-validate` asks for: `case`, `group` or their number."""
+    if how not in ("case", "group") and not how.isdecimal():
+        raise InputError(f"--cross-validate takes `case`, `group` or a number of folds, not `{how}`.")
+    return folds(corpus, int(how) if how.isdecimal() else None, by_group=how == "group", seed=seed)
 
 
 def refuse_shared_cases(split: Split) -> None:

@@ -57,14 +57,14 @@ class CaseQuestions:
     def answers(self, task: str) -> list[str | None]:
         """Return `values` as sentences."""
         values = self.values(task)
-        sentences = {value: self._sentence(task, value) for value in set(values) if value is not None}
+        sentences = {value: self.sentence(task, value) for value in set(values) if value is not None}
         return [None if value is None else sentences[value] for value in values]
 
     def pairs(self, moment_index: int) -> list[Pair]:
         """Return all the questions and answers of one moment."""
         moment = slice(moment_index, moment_index + 1 or None)
         made = [
-            Pair(task, question.wordings[0], self._sentence(task, value))
+            Pair(task, question.wordings[0], self.sentence(task, value))
             for task, question in self._questions.items()
             if (value := self._values(task, moment)[0]) is not None
         ]
@@ -74,16 +74,17 @@ class CaseQuestions:
         """Return the questions that the dataset itself holds for one moment."""
         return list(self._written.get(int(self.samples[moment_index]), ()))
 
+    def sentence(self, task: str, value: Value) -> str:
+        """Word a value as these rules word their answers."""
+        if self._is_paper and isinstance(value, float):
+            value = paper_rules.format_minutes(value)
+        return self._questions[task].answer(value)
+
     def _values(self, task: str, moments: slice) -> list[Value | None]:
         values = zip(
             self._truths[task](self.times[moments]), self._is_labelled[moments].tolist(), strict=True
         )
         return [value if is_labelled else None for value, is_labelled in values]
-
-    def _sentence(self, task: str, value: Value) -> str:
-        if self._is_paper and isinstance(value, float):
-            value = paper_rules.format_minutes(value)
-        return self._questions[task].answer(value)
 
 
 def _is_labelled(case: Case, procedure: Procedure, question: Question) -> bool:

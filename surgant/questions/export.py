@@ -54,7 +54,7 @@ def write_questions(
             yield rows
 
     with atomic_path(path) as scratch:
-        WRITERS[path.suffix.lower()](counted(), scratch)
+        _WRITERS[path.suffix.lower()](counted(), scratch)
         if not counts:
             raise InputError(
                 "These cases give no questions. They need a track with one label at a time, such as phase, "
@@ -106,4 +106,5 @@ def _write_json_lines(cases: Iterable[list[Row]], path: Path) -> None:
             file.writelines(line % tuple(map(encode, row)) for row in rows)
 
 
-WRITERS = {".jsonl": _write_json_lines, ".parquet": _write_parquet}
+_WRITERS = {".jsonl": _write_json_lines, ".parquet": _write_parquet}
+SUFFIXES = tuple(_WRITERS)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from processing_surgant.procedure import INSTRUMENT, Procedure
-from processing_surgant.questions import Question, end_label
+from processing_surgant.questions import PAPER_END, Question, end_label
 from surgant.data.case import Case
 from surgant.data.timeline import UNLABELLED
 from surgant.questions import default_rules
@@ -45,7 +45,7 @@ def truth(case: Case, procedure: Procedure, question: Question) -> Truth:
             to_come[label] += stop - start
         return minutes_until(by_segment(timeline, deadlines[::-1]))
     if name != "phase":
-        return by_segment(timeline, [*labels[1:], "operation ended"])
+        return by_segment(timeline, [*labels[1:], PAPER_END])
     later = [names[names.index(label) + 1 :] for label in labels]
     if question.about == "remaining":
         return by_segment(timeline, later)

@@ -10,6 +10,7 @@ from surgant.data.case import Case, Corpus, Split
 from surgant.data.splits import (
     choose_split,
     folds,
+    folds_for,
     load_folds,
     load_split,
     save_folds,
@@ -89,21 +90,21 @@ def test_a_split_covers_each_case_once_and_holds_out_only_filmed_ones(count, fil
         assert all(corpus.cases[name].parts for name in split.validation + split.test)
 
 
-@pytest.mark.parametrize("count", [None, 2, 3])
-def test_folds_test_each_filmed_case_once(count):
+@pytest.mark.parametrize(("how", "count"), [("case", 5), ("2", 2), ("3", 3)])
+def test_folds_test_each_filmed_case_once(how, count):
     corpus = corpus_of(range(1, 11), filmed=range(1, 6))
-    splits = folds(corpus, count)
-    assert len(splits) == (count or 5)
+    splits = folds_for(corpus, how)
+    assert len(splits) == count
     assert sorted(name for split in splits for name in split.test) == [*names(1, 2, 3, 4, 5)]
     for split in splits:
         assert sorted(split.train + split.validation + split.test) == list(corpus.cases)
         assert len(split.validation) == 1 and set(names(*range(6, 11))) <= set(split.train)
 
 
-@pytest.mark.parametrize("options", [{"count": 1}, {"count": 11}, {"by_group": True}])
-def test_impossible_folds_are_refused(options):
+@pytest.mark.parametrize("how", ["0", "1", "11", "group", "surgeon"])
+def test_impossible_folds_are_refused(how):
     with pytest.raises(InputError, match="ross-validat"):
-        folds(TEN, **options)
+        folds_for(TEN, how)
 
 
 def test_splits_and_folds_survive_saving(tmp_path):

@@ -28,11 +28,11 @@ def run(arguments: argparse.Namespace) -> None:
     from surgant.data.leaks import refuse_leaks
     from surgant.data.read import read_corpus
     from surgant.data.splits import NO_CASES, choose_split
-    from surgant.questions.export import WRITERS, counts_table, write_questions
+    from surgant.questions.export import SUFFIXES, counts_table, write_questions
 
     out = arguments.out
-    if out.suffix.lower() not in WRITERS:
-        raise InputError(f"{out} is of no known kind. End its name with {' or '.join(WRITERS)}.")
+    if out.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{out} is of no known kind. End its name with {' or '.join(SUFFIXES)}.")
     if out.exists() and not arguments.overwrite:
         raise InputError(f"{out} exists already. Choose another name, or give --overwrite.")
     if arguments.fps > MAX_FPS:

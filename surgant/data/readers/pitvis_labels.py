@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from processing_surgant.procedure import INSTRUMENT, Track, label_key
+from processing_surgant.questions import PAPER_OCCLUDED
 from surgant.data.readers.files import Table
 from surgant.data.timeline import Timeline
 from surgant.procedures import builtin
 
 OUT_OF_PATIENT = "out of patient"
-OCCLUDED = "occluded image inside patient"
 _STEP_TRACK, _INSTRUMENT_TRACK = (builtin("pitvis").tracks[name] for name in ("step", INSTRUMENT))
 _INSTRUMENT_IDS = ("int_instrument1", "int_instrument2")
 _INSTRUMENT_NAMES = ("str_instrument1", "str_instrument2")
@@ -60,8 +60,8 @@ def read_change_points(path: Path, instruments: Path | None, number: int, notes:
         _note_contradictions(table, name_column, _instrument_ids(table, id_column), _INSTRUMENT_TRACK, notes)
     seconds = _seconds(table, notes)
     names = np.array([table.columns[column] for column in _INSTRUMENT_NAMES])
-    spellings = [name for name in np.unique(names) if label_key(name) == label_key(OCCLUDED)]
-    occluded = _timeline(seconds, np.isin(names, spellings).any(axis=0)[:, None], [OCCLUDED])
+    spellings = [name for name in np.unique(names) if label_key(name) == label_key(PAPER_OCCLUDED)]
+    occluded = _timeline(seconds, np.isin(names, spellings).any(axis=0)[:, None], [PAPER_OCCLUDED])
     return Labels(steps, *_instruments(table, seconds), occluded)
 
 
