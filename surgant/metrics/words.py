@@ -11,6 +11,7 @@ from nltk.stem import PorterStemmer
 from nltk.translate.meteor_score import single_meteor_score
 from numpy.typing import NDArray
 from rouge_score.rouge_scorer import RougeScorer
+from rouge_score.tokenizers import DefaultTokenizer
 from sacrebleu import BLEU
 
 from surgant.metrics.tally import Tally
@@ -20,7 +21,8 @@ ORDERS = (1, 2, 3, 4)
 
 _remembered = lru_cache(maxsize=2**16)
 _bleu = BLEU(effective_order=True)
-_rouge = RougeScorer(["rougeL"])
+# Left to choose a tokenizer, rouge-score logs the choice, and configures the root logger to do so.
+_rouge = RougeScorer(["rougeL"], tokenizer=DefaultTokenizer())
 _stemmer = SimpleNamespace(stem=_remembered(PorterStemmer().stem))
 
 

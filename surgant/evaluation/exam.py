@@ -1,0 +1,126 @@
+"""What every system is asked about one case, and the shape of what it says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from processing_surgant.procedure import Procedure
+from processing_surgant.questions import Question, Value, questions_for
+from surgant.data.case import Case
+from surgant.data.readers.options import Rules
+from surgant.data.timeline import UNLABELLED
+from surgant.metrics.timelines import best_labels
+from surgant.questions import WRITTEN, CaseQuestions
+
+LEAST_SELECTED = 5  # moments of a case
+
+
+@dataclass(frozen=True)
+class Asked:
+    """One task's questions about a case. Every sequence has an entry for each question."""
+
+    samples: NDArray[np.int64]
+    truth: Sequence[Value]
+    wordings: Sequence[str] = ()  # empty for a track that is scored although no question asks about it
+    references: Sequence[str] = ()
+
+    def at(self, moments: NDArray | None) -> NDArray[np.bool_]:
+        """Return which of the questions are asked at these sample numbers. None is all."""
+        return np.ones(len(self.samples), bool) if moments is None else np.isin(self.samples, moments)
+
+
+@dataclass(frozen=True)
+class Said:
+    """A system's replies to one task, in the order of its `Asked`."""
+
+    values: Sequence[Value | None]  # None: missing, unparsable or "cannot tell"
+    sentences: Sequence[str] | None = None
+    is_parsed: bool = False  # the values were read from the sentences, so minutes are rounded
+    ranges: NDArray | None = None  # (low, high) minutes
+    scores: NDArray | None = None  # of each label
+
+
+Replies = dict[str, Said]  # by task
+
+
+class Exam:
+    """A case's questions by task. A sample number i is the moment i / fps.
+
+    Generating is slow, so a language model is asked only at `selection`: an evenly spaced `share` of the
+    moments. It is None where that is all of them.
+    """
+
+    def __init__(
+        self, case: Case, procedure: Procedure, *, fps: float, rules: Rules, share: float = 1
+    ) -> None:
+        self.case, self.fps = case, fps
+        self.questions = scored_questions(procedure)
+        questions = CaseQuestions(case, procedure, fps=fps, rules=rules)
+        self.sentence = questions.sentence
+        self.selection = _evenly_spaced(questions.samples, share) if share < 1 else None
+        asked = {name: self._track(name) for name in case.tracks if name not in questions.tasks}
+        asked |= {task: self._task(task, questions) for task in questions.tasks}
+        asked[WRITTEN] = _written(questions)
+        order = [task for task in (*self.questions, WRITTEN) if task in asked]
+        self.asked = {task: asked[task] for task in order if asked[task].truth}
+
+    def parsed(self, task: str, sentences: Sequence[str]) -> Said:
+        """Return the replies of a system that answers in words."""
+        if task == WRITTEN:
+            return Said([sentence or None for sentence in sentences], sentences)
+        values = {sentence: self.questions[task].parse(sentence) for sentence in set(sentences)}
+        return Said([values[sentence] for sentence in sentences], sentences, is_parsed=True)
+
+    def recognised(self, track: str, scores: NDArray) -> list[Value | None]:
+        """Return the label, or the set of labels, that each row of scores stands for."""
+        question = self.questions[track]
+        assert question.track is not None
+        names = question.track.names
+        if question.kind == "label":
+            return [None if best == UNLABELLED else names[best] for best in best_labels(scores).tolist()]
+        rows = zip((scores > 0).tolist(), np.isnan(scores).any(1), strict=True)
+        return [None if is_blind else tuple(compress(names, row)) for row, is_blind in rows]
+
+    def _task(self, task: str, questions: CaseQuestions) -> Asked:
+        values = questions.values(task)
+        known = np.array([value is not None for value in values], bool)
+        truth: list[Any] = list(compress(values, known))
+        references = [answer for answer in questions.answers(task) if answer is not None]
+        wordings = self.questions[task].wordings[:1] * len(truth)
+        return Asked(questions.samples[known], truth, wordings, references)
+
+    def _track(self, name: str) -> Asked:
+        track = self.questions[name].track
+        assert track is not None
+        samples = np.arange(np.ceil(self.case.labelled_end * self.fps), dtype=np.int64)
+        present = self.case.tracks[name].presence(samples / self.fps, track.names)
+        known = present.any(1) | (not track.exclusive)
+        truth: list[Any] = self.recognised(name, present[known])
+        return Asked(samples[known], truth)
+
+
+def scored_questions(procedure: Procedure) -> dict[str, Question]:
+    """Return the procedure's questions, and one without wordings for each track that none asks about."""
+    questions = questions_for(procedure)
+    for name, track in procedure.tracks.items():
+        questions.setdefault(name, Question(name, "current", track, "set", "{}", ()))
+    return questions
+
+
+def _evenly_spaced(moments: NDArray, share: float) -> NDArray:
+    count = min(len(moments), max(round(share * len(moments)), LEAST_SELECTED))
+    return moments[((np.arange(count) + 0.5) * len(moments) / max(count, 1)).astype(int)]
+
+
+def _written(questions: CaseQuestions) -> Asked:
+    samples, wordings, answers = [], [], []
+    for moment, sample in enumerate(questions.samples):
+        for pair in questions.written_pairs(moment):
+            samples.append(sample)
+            wordings.append(pair.question)
+            answers.append(pair.answer)
+    return Asked(np.array(samples, np.int64), answers, wordings, answers)

@@ -1,0 +1,68 @@
+"""Writes an evaluation into a folder: JSON, CSV, LaTeX and plots."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from surgant import InputError
+from surgant.evaluation.plots import plot_confusion, plot_time_left, plot_timelines
+from surgant.evaluation.results import Evaluation
+from surgant.evaluation.scoring import Trace
+from surgant.evaluation.tables import csv_text, latex_text
+from surgant.metrics.timelines import confusion_matrix
+from surgant.storage import atomic_path, writing_to
+
+CASES_A_PLOT = 9
+
+
+def claim_folder(folder: Path) -> None:
+    """Make the folder, refusing one that holds anything, so that no earlier result is lost."""
+    with writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty. Choose a new folder for the results.")
+
+
+def save_evaluation(evaluation: Evaluation, folder: str | Path) -> None:
+    """Write results.json, results.csv, results.tex and the plots into a new or empty folder."""
+    claim_folder(folder := Path(folder))
+    texts = {
+        "json": json.dumps(evaluation.to_dict(), indent=1),
+        "csv": csv_text(evaluation),
+        "tex": latex_text(evaluation),
+    }
+    for suffix, text in texts.items():
+        with atomic_path(folder / f"results.{suffix}") as scratch:
+            scratch.write_text(text, "utf-8", newline="")
+    tracks = evaluation.procedure.exclusive_tracks
+    for track in tracks:
+        names = evaluation.procedure.tracks[track].names
+        for system, labels in evaluation.pooled_labels(track).items():
+            if _is_drawn(system):
+                path = _png(folder, "confusion", track, system)
+                plot_confusion(confusion_matrix(*labels, len(names)), names, path, f"{track}: {system}")
+        for page, traces in _pages(evaluation.traces(track)):
+            plot_timelines(traces, names, _png(folder, "timelines", track, page), track)
+    for task in (f"{name}_left" for name in (*tracks, "surgery")):
+        for page, traces in _pages(evaluation.traces(task)):
+            plot_time_left(traces, _png(folder, task, page), task)
+
+
+def _is_drawn(system: str) -> bool:
+    return system != "constant" and "swapped" not in system
+
+
+def _pages(traces: Mapping[str, Trace]) -> Iterator[tuple[str, dict[str, Trace]]]:
+    drawn = [(case, t._replace(said=_drawn(t.said), ranges=_drawn(t.ranges))) for case, t in traces.items()]
+    for page, first in enumerate(range(0, len(drawn), CASES_A_PLOT), 1):
+        yield str(page), dict(drawn[first : first + CASES_A_PLOT])
+
+
+def _drawn(by_system: dict) -> dict:
+    return {system: each for system, each in by_system.items() if _is_drawn(system)}
+
+
+def _png(folder: Path, *words: str) -> Path:
+    # A track's name is the user's text, and must not become a path.
+    return folder / ("-".join(re.sub(r"\W", "_", word)[:60] for word in words) + ".png")

@@ -1,0 +1,61 @@
+"""Another recogniser's timelines, in any format that labels can have."""
+
+import math
+from collections.abc import Collection
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from modeling_surgant.workflow import Workflow
+from processing_surgant.procedure import Procedure
+from surgant import InputError
+from surgant.data.case import Case, Corpus
+from surgant.data.read import read_corpus
+from surgant.data.readers.options import Rules
+from surgant.evaluation.exam import Exam, Replies
+from surgant.evaluation.recognition import Recognition, frame_replies, offline_replies, online_replies
+from surgant.evaluation.source import Fold, Respondent
+from surgant.inference.workflows import calibrate_workflow, fit_workflow, scores_from_timelines
+
+
+class PredictedTimelines:
+    """Gives `frame`, and `online` and `offline` from a workflow model that is fitted for each fold."""
+
+    def __init__(
+        self, path: Path, procedure: Procedure, *, fps: float, rules: Rules, label_fps: float | None
+    ) -> None:
+        self.name, self._procedure, self._fps = str(path), procedure, fps
+        self._cases = read_corpus(path, rules=rules, procedure=procedure, label_fps=label_fps).cases
+        self._tracks = {track for case in self._cases.values() for track in case.tracks}
+        if not self._tracks:
+            raise InputError(f"{path} holds no timelines. Give answers in a file from `surgant questions`.")
+
+    def covered(self, corpus: Corpus) -> Collection[str]:
+        return self._cases.keys()
+
+    def respondent(self, corpus: Corpus, number: int, fold: Fold) -> Respondent:
+        workflow = fit_workflow(self._procedure, [corpus.cases[name] for name in fold.fit])
+        if workflow is not None:
+            cases = [corpus.cases[name] for name in fold.calibration if name in self._cases]
+            workflow = calibrate_workflow(workflow, [(case, *self._recognition(case)) for case in cases])
+        return partial(self._replies, workflow)
+
+    def _replies(self, workflow: Workflow | None, exam: Exam) -> dict[str, Replies]:
+        recognition = self._recognition(exam.case)
+        replies = {"frame": frame_replies(exam, recognition, is_ranked=False)}
+        if workflow is not None:
+            duration = len(recognition.times) / self._fps
+            replies["online"] = online_replies(exam, recognition, workflow)
+            replies["offline"] = offline_replies(exam, recognition, workflow, self._procedure, duration)
+        return replies
+
+    def _recognition(self, case: Case) -> Recognition:
+        """Whatever the predictions leave out of the case, a stretch or a whole track, is "cannot tell"."""
+        predicted = self._cases[case.name]
+        end = max(case.labelled_end, predicted.labelled_end)
+        times = np.arange(max(1, math.ceil(end * self._fps))) / self._fps
+        scores = scores_from_timelines(self._procedure, predicted.tracks, times)
+        for track in self._tracks - scores.keys():
+            scores[track] = np.full((len(times), len(self._procedure.tracks[track].labels)), np.nan)
+        return Recognition(times, scores)

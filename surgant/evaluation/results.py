@@ -1,0 +1,124 @@
+"""The outcome of an evaluation: scores, intervals, per-case figures and paired differences."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from processing_surgant.procedure import Procedure
+from surgant.data.readers.options import Rules
+from surgant.evaluation.scoreboard import Difference, Scoreboard
+from surgant.evaluation.scoring import CaseResult, Trace
+from surgant.evaluation.source import Fold
+from surgant.metrics.timelines import class_scores
+
+FORMAT_VERSION = 1
+
+_ORDER = ("constant", "clock", "language_model", "frame", "online", "offline")
+_HEADLINE = re.compile(r".*_(accuracy|edit|set_f1|mae|coverage)|bleu_4|rouge_l|meteor|exact_match")
+
+
+class Evaluation:
+    """`rows[system][metric]` is in percent or minutes. `intervals` and `cases[case]` are indexed alike.
+
+    `whole` scores every moment. If a language model was asked at only some, `selection` scores all the
+    systems at those, and the language model's figures, and every comparison with it, come from there.
+    """
+
+    def __init__(
+        self,
+        procedure: Procedure,
+        results: Mapping[str, CaseResult],
+        folds: Sequence[Fold],
+        sources: Sequence[str],
+        *,
+        labels: Rules,
+        fps: float,
+    ) -> None:
+        self.procedure, self.folds, self.sources, self.labels, self.fps = (
+            procedure,
+            folds,
+            sources,
+            labels,
+            fps,
+        )
+        self._results = results
+        self.selected = sum(result.selected for result in results.values())
+        self.whole = Scoreboard({n: r.tallies for n, r in results.items()}, is_pooled=labels == "paper")
+        self.selection = Scoreboard(
+            {n: r.selection_tallies for n, r in results.items()}, is_pooled=labels == "paper"
+        )
+        systems = sorted(self.whole.rows | self.selection.rows, key=_rank)
+        self.rows = {system: self.board(system).rows[system] for system in systems}
+        self.intervals = {system: self.board(system).intervals[system] for system in systems}
+        self.cases = {
+            case: {system: self.board(system).cases[case].get(system, {}) for system in systems}
+            for case in results
+        }
+
+    @property
+    def headline_metrics(self) -> list[str]:
+        """The metrics that tables show, and that are compared."""
+        metrics = dict.fromkeys(metric for row in self.rows.values() for metric in row)
+        shown = [metric for metric in metrics if _HEADLINE.fullmatch(metric)]
+        return sorted(
+            shown, key=lambda metric: not metric.endswith(("_accuracy", "_edit", "_f1", "_mae", "_coverage"))
+        )
+
+    def board(self, *systems: str) -> Scoreboard:
+        """Return the scores on the most questions that all these systems were asked."""
+        return self.whole if self.whole.rows.keys() >= set(systems) else self.selection
+
+    def differences(self, system: str, other: str) -> dict[str, Difference]:
+        """Return `system` less `other`, paired by case, for each headline metric that both have."""
+        board = self.board(system, other)
+        found = {metric: board.difference(system, other, metric) for metric in self.headline_metrics}
+        return {metric: difference for metric, difference in found.items() if difference}
+
+    def traces(self, task: str) -> dict[str, Trace]:
+        """Return, by case, the truth and the replies of a track, or of a question about time."""
+        return {case: result.traces[task] for case, result in self._results.items() if task in result.traces}
+
+    def pooled_labels(self, track: str) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        """Return, by system, the true and the predicted label ids of all cases together."""
+        traces = self.traces(track).values()
+        pairs = {s: [(t.truth, t.said[s]) for t in traces if s in t.said] for s in self.rows}
+        return {system: tuple(np.concatenate(cases, axis=1)) for system, cases in pairs.items() if cases}
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `--json` prints."""
+        differences: dict[str, dict[str, Any]] = {}
+        for other, system in combinations(self.rows, 2):
+            paired = self.differences(system, other).items()
+            differences.setdefault(system, {})[other] = {
+                metric: {"value": each.value, "interval": each.interval} for metric, each in paired
+            }
+        return {
+            "format_version": FORMAT_VERSION,
+            "rows": self.rows,
+            "intervals": self.intervals,
+            "cases": self.cases,
+            "differences": differences,
+            "classes": {track: self._classes(track) for track in self.procedure.exclusive_tracks},
+            "withheld": self.whole.withheld
+            + [w for w in self.selection.withheld if w[0] not in self.whole.rows],
+            "selection": {"moments": self.selected, "rows": self.selection.rows} if self.selected else None,
+            "folds": [fold._asdict() for fold in self.folds],
+            "settings": {"sources": self.sources, "labels": self.labels, "fps": self.fps},
+        }
+
+    def _classes(self, track: str) -> dict[str, Any]:
+        names = self.procedure.tracks[track].names
+        return {
+            system: {names[label]: scores for label, scores in class_scores(*labels).items()}
+            for system, labels in self.pooled_labels(track).items()
+        }
+
+
+def _rank(system: str) -> tuple[int, int, str]:
+    """Order by source, then from the plainest system up, with each control just before its system."""
+    number = re.search(r"_([0-9]+)$", system)
+    kind = next(place for place, name in enumerate(_ORDER) if system.startswith(name))
+    return int(number[1]) if number else 1, kind, "" if "swapped" in system else system

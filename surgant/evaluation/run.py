@@ -1,0 +1,125 @@
+"""`surgant evaluate`, as a function."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from surgant import InputError
+from surgant.data.case import Corpus
+from surgant.data.checks import checked
+from surgant.data.read import read_corpus
+from surgant.data.readers.options import Rules
+from surgant.evaluation import processes
+from surgant.evaluation.answer_file import AnswerFile
+from surgant.evaluation.baselines import Baselines, experience
+from surgant.evaluation.exam import Exam
+from surgant.evaluation.plan import CaseChoice, plan_folds
+from surgant.evaluation.predicted_timelines import PredictedTimelines
+from surgant.evaluation.results import Evaluation
+from surgant.evaluation.scoring import CaseResult, score_case
+from surgant.evaluation.source import Fold, Source, numbered
+from surgant.metrics import wordnet
+from surgant.questions import CaseQuestions
+from surgant.questions.export import SUFFIXES
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_MOMENTS = 300
+
+Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+
+def evaluate(
+    model: Any = (),
+    *,
+    data: Paths,
+    predictions: Paths = (),
+    labels: Rules = "default",
+    train_cases: str | None = None,
+    validation_cases: str | None = None,
+    test_cases: str | None = None,
+    cross_validate: str | None = None,
+    moments: int | None = DEFAULT_MOMENTS,
+    fps: float | None = None,
+    label_fps: float | None = None,
+    seed: int = 0,
+) -> Evaluation:
+    """Score the baselines, and any models and predictions, on the same cases. See docs/evaluation.md.
+
+    The arguments are the command's flags. A model is a folder, a Hub name or a loaded `Checkpoint`.
+    `moments` is about how many moments a language model is asked at: None is all, and 0 skips it.
+
+        evaluate("runs/cholec80", data="data/cholec80").rows["online"]["surgery_left_mae"]
+    """
+    if wordnet.find_wordnet() is None:
+        logger.warning(wordnet.MISSING)
+    models, procedure = [], None
+    if _listed(model):
+        from surgant.evaluation.model import Model  # imports torch
+
+        models = [Model(each, generates=moments != 0) for each in _listed(model)]
+        procedure, fps = models[0].checkpoint(0).procedure, fps or models[0].checkpoint(0).sampling.fps
+    fps = fps or 1.0
+    corpus = checked(read_corpus(data, rules=labels, procedure=procedure, label_fps=label_fps))
+    sources: list[Source] = [*models]
+    for path in map(Path, _listed(predictions)):
+        if path.suffix.lower() in SUFFIXES:
+            sources.append(AnswerFile(path))
+        else:
+            sources.append(
+                PredictedTimelines(path, corpus.procedure, fps=fps, rules=labels, label_fps=label_fps)
+            )
+    choice = CaseChoice(train_cases, validation_cases, test_cases, cross_validate, seed)
+    folds = plan_folds(corpus, choice, models, sources)
+    tested = [name for fold in folds for name in fold.test]
+    share = 1.0
+    if models and moments:
+        counted = (
+            CaseQuestions(corpus.cases[name], corpus.procedure, fps=fps, rules=labels) for name in tested
+        )
+        share = min(1.0, moments / max(1, sum(len(case.samples) for case in counted)))
+
+    def exam_of(name: str) -> Exam:
+        return Exam(corpus.cases[name], corpus.procedure, fps=fps, rules=labels, share=share)
+
+    results = dict(processes.gathered(list(_results(corpus, folds, sources, exam_of))))
+    return Evaluation(
+        corpus.procedure,
+        {name: results[name] for name in corpus.cases if name in results},
+        folds,
+        [source.name for source in sources],
+        labels=labels,
+        fps=fps,
+    )
+
+
+def _results(
+    corpus: Corpus, folds: Sequence[Fold], sources: Sequence[Source], exam_of: Callable[[str], Exam]
+) -> Iterator[tuple[str, CaseResult]]:
+    """Score this process's cases."""
+    experience_of = cache(lambda name: experience(exam_of(name)))
+    jobs = processes.my_share([(number, name) for number, fold in enumerate(folds) for name in fold.test])
+    with tqdm(desc="Scoring", total=len(jobs), unit="case", leave=False, disable=None, delay=1) as progress:
+        for number, fold_jobs in groupby(jobs, lambda job: job[0]):
+            fold = folds[number]
+            respondents = [source.respondent(corpus, number, fold) for source in sources]
+            baselines = Baselines(map(experience_of, fold.fit))
+            for _, name in fold_jobs:
+                exam = exam_of(name)
+                if not exam.asked:
+                    raise InputError(f"The case {name} has nothing to score. Check its labels, and --fps.")
+                replies = baselines.replies(exam) if fold.fit else {}
+                for position, respondent in enumerate(respondents):
+                    replies |= numbered(respondent(exam), position)
+                yield name, score_case(exam, replies)
+                progress.update()
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [] if given is None else [given]

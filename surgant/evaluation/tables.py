@@ -1,0 +1,175 @@
+"""An evaluation as terminal tables, CSV and LaTeX."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+
+from tabulate import tabulate
+
+from surgant import InputError
+from surgant.data.problems import some_of
+from surgant.data.text import spreadsheet_safe
+from surgant.evaluation.results import Evaluation
+from surgant.evaluation.scoreboard import Interval, Scoreboard
+from surgant.metrics.answers import MAX_UNPARSED_PERCENT
+
+
+def terminal_text(evaluation: Evaluation, by_case: str | None = None) -> str:
+    """Return the scores, the differences that matter, and one metric (by default the first) by case."""
+    metrics = evaluation.headline_metrics
+    parts = [_heading(evaluation), _scores(evaluation, evaluation.whole)]
+    if evaluation.selected:
+        parts += [
+            f"The language model was asked at {evaluation.selected:,} evenly spaced moments "
+            "(--moments all asks at every one). All systems at those moments:",
+            _scores(evaluation, evaluation.selection),
+        ]
+    if pairs := list(_telling_pairs(evaluation)):
+        parts += [
+            "Paired differences. A * marks an interval that excludes 0:",
+            _differences(evaluation, pairs),
+        ]
+    by_case = _known(by_case or metrics[0], "metric", {m for row in evaluation.rows.values() for m in row})
+    systems = [system for system, row in evaluation.rows.items() if by_case in row]
+    rows = [
+        [case, *(_number(row[s].get(by_case)) for s in systems)] for case, row in evaluation.cases.items()
+    ]
+    return "\n\n".join([*parts, f"{by_case} by case:", _table(rows, ["case", *systems])])
+
+
+def comparison_text(evaluation: Evaluation, system: str, other: str) -> str:
+    """Return one system less another, for each case and over all."""
+    differences = evaluation.differences(
+        *(_known(name, "system", evaluation.rows) for name in (system, other))
+    )
+    rows = [
+        [
+            metric,
+            case,
+            *(_number(evaluation.board(system, other).cases[case][s][metric]) for s in (system, other)),
+            f"{value:+.2f}",
+        ]
+        for metric, difference in differences.items()
+        for case, value in difference.cases.items()
+    ]
+    by_case = _table(rows, ["metric", "case", system, other, "difference"])
+    return "\n\n".join([_heading(evaluation), by_case, _differences(evaluation, [(system, other)])])
+
+
+def csv_text(evaluation: Evaluation) -> str:
+    """Return every figure, one a row. The case is empty for a score over all cases."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["system", "case", "metric", "value", "low", "high"])
+    for case, systems in {"": evaluation.rows, **evaluation.cases}.items():
+        for system, row in systems.items():
+            for metric, value in row.items():
+                interval = evaluation.intervals[system].get(metric) if not case else None
+                writer.writerow(
+                    [*map(spreadsheet_safe, (system, case, metric)), value, *(interval or ("", ""))]
+                )
+    return text.getvalue()
+
+
+def latex_text(evaluation: Evaluation) -> str:
+    """Return the tables of scores and a table by case, for the booktabs package."""
+    metrics = evaluation.headline_metrics
+    tables = ["% Every moment, with 95% intervals.", _scores(evaluation, evaluation.whole, "latex_booktabs")]
+    if evaluation.selected:
+        note = f"% The {evaluation.selected} moments at which the language model was asked."
+        tables += [note, _scores(evaluation, evaluation.selection, "latex_booktabs")]
+    rows = [
+        [system, case, *(_number(systems[system].get(metric)) for metric in metrics)]
+        for system in evaluation.rows
+        for case, systems in evaluation.cases.items()
+    ]
+    return "\n".join(
+        [*tables, "% By case.", _table(rows, ["system", "case", *metrics], "latex_booktabs"), ""]
+    )
+
+
+def _heading(evaluation: Evaluation) -> str:
+    cases, folds = evaluation.cases, evaluation.folds
+    lines = [f"Cases scored ({len(cases)}): {some_of(cases)}."]
+    lines += [f"System names ending in _{n} are {s}'s." for n, s in enumerate(evaluation.sources[1:], 2)]
+    if len(folds) > 1:
+        lines.append(f"Each of {len(folds)} folds has its own baselines, fitted on the other cases.")
+    elif folds[0].fit:
+        lines.append(f"constant and clock see no video, and are fitted on {len(folds[0].fit)} other cases.")
+    else:
+        lines.append("constant and clock need other cases to be fitted on. Add their labels to --data.")
+    averaged = "pooled over questions" if evaluation.labels == "paper" else "means over cases"
+    intervals = ", with 95% intervals from resampling cases" if len(cases) > 1 else ""
+    lines.append(f"Figures are percent, or minutes for an MAE: {averaged}{intervals}.")
+    if any(system.endswith("_swapped") for system in evaluation.rows):
+        lines.append("A _swapped system is the control: it was shown another case's video.")
+    if any(row.get("unparsed") for row in evaluation.rows.values()):
+        lines.append(
+            'unparsed is the share of answers that are missing, "cannot tell" or outside the template. '
+            f"They count as wrong; past {MAX_UNPARSED_PERCENT}% of a task, its MAE is withheld."
+        )
+    return "\n".join(lines)
+
+
+def _scores(evaluation: Evaluation, board: Scoreboard, style: str = "simple") -> str:
+    systems = [system for system in evaluation.rows if system in board.rows]
+
+    def cell(system: str, metric: str) -> str:
+        if (system, metric) in board.withheld:
+            return "withheld"
+        return _number(board.rows[system].get(metric)) + _range(board.intervals[system].get(metric))
+
+    metrics = [*evaluation.headline_metrics, *(metric for _, metric in board.withheld)]
+    if any(row.get("unparsed") for row in board.rows.values()):
+        metrics.append("unparsed")
+    rows = [[metric, *(cell(system, metric) for system in systems)] for metric in dict.fromkeys(metrics)]
+    return _table([row for row in rows if any(row[1:])], ["", *systems], style)
+
+
+def _telling_pairs(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
+    """Yield each system with what it has to beat: the clock, its control, or the scores that it refines."""
+    for system in evaluation.rows:
+        kind, number = system.rstrip("0123456789_"), system[len(system.rstrip("0123456789_")) :]
+        rivals = {
+            "clock": ["constant"] if len(evaluation.rows) == 2 else [],
+            "frame": [] if f"online{number}" in evaluation.rows else ["clock"],
+            "language_model": ["clock", f"language_model_swapped{number}"],
+            "online": ["clock", f"online_swapped{number}", f"frame{number}"],
+            "offline": [f"frame{number}"],
+        }.get(kind, [])
+        if number and "swapped" not in kind:
+            rivals.append(kind)
+        yield from ((system, rival) for rival in rivals if rival in evaluation.rows)
+
+
+def _differences(evaluation: Evaluation, pairs: Sequence[tuple[str, str]]) -> str:
+    columns = [evaluation.differences(*pair) for pair in pairs]
+    rows = []
+    for metric in evaluation.headline_metrics:
+        cells = []
+        for column in columns:
+            value, interval, _ = column.get(metric) or (None, None, None)
+            is_clear = interval is not None and (interval[0] > 0 or interval[1] < 0)
+            cells.append("" if value is None else f"{value:+.2f}{_range(interval)}{'*' if is_clear else ' '}")
+        rows += [[metric, *cells]] if any(cells) else []
+    return _table(rows, ["", *(f"{system}\n- {other}" for system, other in pairs)])
+
+
+def _known(name: str, kind: str, names: Sequence[str] | set[str] | dict) -> str:
+    if name not in names:
+        raise InputError(
+            f"There is no {kind} `{name}` in these results. Choose from {', '.join(sorted(names))}."
+        )
+    return name
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:.2f}"
+
+
+def _range(interval: Interval | None) -> str:
+    return f" [{interval[0]:.1f}, {interval[1]:.1f}]" if interval else ""
+
+
+def _table(rows: Sequence[Sequence[str]], headers: Sequence[str], style: str = "simple") -> str:
+    return tabulate(rows, headers, style, disable_numparse=True)
