@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-RANGE_QUANTILES = (0.1, 0.9)
+QUANTILES = (0.5, 0.1, 0.9)  # the median, then the ends of the range
 
 
 class TimeLeft(NamedTuple):

@@ -1,134 +1,164 @@
-"""What labelled cases teach: which label follows which, and how long each lasts."""
+"""What labelled cases teach: which label follows which, and how long each lasts.
+
+A state is a label, or a phase with a step, together with how far the operation has come. Haemostasis after
+the tumour is out is thus another state than haemostasis on the way in, and going back to an earlier step does
+not turn the forecast back to the start. A visit to a state is short, usual or long.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import numpy as np
 
-# A track's segments, each (start, end, label, ...), and a case's tracks.
-Segments = Any
-Labelled = Mapping[str, Segments]
+from .workflow_visits import Labelled, Labels, Visits
 
 STAGES = 4  # a visit passes through this many stages of exponential length, so it seldom ends at once
-LENGTHS = np.array([0.4, 1.0, 2.5])  # a short, a usual and a long visit, before any case is seen
-LENGTH_SHARES = np.array([0.3, 0.5, 0.2])
-SURPRISE = 0.3  # how many visits' worth of probability each state keeps for successors never seen
-USUAL_PACE_SPREAD = 0.25
+UNPLACED = -1  # the progress of a label that no case has
+MOST_SWAPS = 0.1  # two milestones come in their usual order in all but this share of the cases
+
+# What is believed before any case is seen, and how many visits or cases each belief is worth.
+LENGTHS, LENGTH_SHARES, LENGTHS_WORTH = np.array([0.4, 1.0, 2.5]), np.array([0.3, 0.5, 0.2]), 4
+PACE_SPREAD, PACE_WORTH = 0.25, 5
+SURPRISE_WORTH = 0.3  # of a successor that was never seen
+ANY_LENGTH_WORTH = 5  # of "what follows a visit does not depend on its length"
 
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """A semi-Markov chain over one track, or over phase and step together. It holds only pooled statistics."""
+    """A semi-Markov chain over one track, or over phase and step together. It holds pooled statistics."""
 
     tracks: tuple[str, ...]
     states: np.ndarray  # (states, tracks): each state's label in each track
-    first: np.ndarray  # (states,): where a case starts
-    shares: np.ndarray  # (lengths, states): how often a visit is short, usual or long
+    progress: np.ndarray  # (states,): the furthest milestone reached
+    openings: np.ndarray  # (states,): how many cases start there
+    moves: np.ndarray  # (moves, 2): a state and its successor; one past the last state is the end
+    move_counts: np.ndarray  # (lengths, moves): how often it followed a visit of each length
+    shares: np.ndarray  # (lengths, states): how often a visit has each length
     seconds: np.ndarray  # (lengths, states): the mean duration of such a visit
-    successors: np.ndarray  # (lengths, states, states + 1): what follows it; the last column is the end
     pace_spread: float  # the standard deviation, between cases, of the log of a factor on all durations
     typical_seconds: float  # the geometric mean duration of a visit
 
     @classmethod
-    def fit(
-        cls, labels: Mapping[str, Sequence[str]], cases: Sequence[Labelled], phase_of: Mapping[str, str]
-    ) -> Chain:
+    def fit(cls, labels: Labels, cases: Sequence[Labelled], phase_of: Mapping[str, str]) -> Chain:
         """Learn the chain over the tracks in `labels` from cases that have them all."""
-        histories = [visits(case, labels) for case in cases]
-        seen = np.concatenate([states for states, _ in histories])
-        states, ids = np.unique([*seen, *_unseen(seen, labels, phase_of)], axis=0, return_inverse=True)
-        lengths = [len(states) for states, _ in histories]
-        ids, count = ids[: len(seen)], len(states)
-        case_ids = np.repeat(np.arange(len(cases)), lengths)
-        durations = np.concatenate([np.diff(bounds) for _, bounds in histories])
-        following = np.append(ids[1:], count)
-        following[np.cumsum(lengths) - 1] = count
+        histories = [Visits.of(case, labels) for case in cases]
+        seconds = np.concatenate([visits.seconds for visits in histories])
+        case_ids = np.repeat(np.arange(len(cases)), [len(visits.labels) for visits in histories])
+        kinds, kind_ids = np.unique(np.vstack([v.labels for v in histories]), axis=0, return_inverse=True)
+        progress = _progress([kind_ids[case_ids == case] for case in range(len(cases))], len(kinds))
+        seen = np.column_stack([kinds[kind_ids], progress])
+        unseen = [(*kind, UNPLACED) for kind in _unseen(kinds, labels, phase_of)]
+        states, ids = np.unique([*seen, *unseen], axis=0, return_inverse=True)
+        ids, opens = ids[: len(seen)], np.diff(case_ids, prepend=-1) > 0
 
-        pace_spread, paces = _paces(ids, case_ids, durations)
-        shares, seconds, membership = _durations(ids, durations / paces[case_ids], count)
-        first = np.bincount(ids[np.cumsum(lengths) - lengths], minlength=count) + SURPRISE / count
-        successors = _successors(ids, following, membership, count)
-        typical = float(np.exp(np.log(durations).mean()))
+        pace_spread, paces = _paces(kind_ids, case_ids, seconds)
+        shares, means, lengths = _durations(states[:, :-1], ids, seconds / paces[case_ids])
+        successors = np.where(np.roll(opens, -1), len(states), np.roll(ids, -1))
+        moves, move_ids = np.unique(np.column_stack([ids, successors]), axis=0, return_inverse=True)
         return cls(
-            tuple(labels), states, first / first.sum(), shares, seconds, successors, pace_spread, typical
+            tracks=tuple(labels),
+            states=states[:, :-1],
+            progress=states[:, -1],
+            openings=np.bincount(ids[opens], minlength=len(states)),
+            moves=moves,
+            move_counts=_totals(lengths, move_ids, len(moves)).round(3),
+            shares=shares,
+            seconds=means,
+            pace_spread=pace_spread,
+            typical_seconds=float(np.exp(np.log(seconds).mean())),
         )
 
+    def labels_of(self, track: str) -> np.ndarray:
+        """Return each state's label in one track."""
+        return self.states[:, self.tracks.index(track)]
 
-def visits(case: Labelled, labels: Mapping[str, Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
-    """Return a case's successive labels, as (visits, tracks), and the visits' bounds in seconds.
+    def first(self) -> np.ndarray:
+        """Return the probability that a case starts in each state."""
+        return normalised(self.openings + SURPRISE_WORTH * normalised(self._nearness(np.zeros(1))[0, :-1]))
 
-    A label lasts until the next different one, across unlabelled gaps, as in the questions about time left.
-    """
-    tracks = {name: sorted(segment[:3] for segment in case[name]) for name in labels}
-    end = max(segment[1] for segments in tracks.values() for segment in segments)
-    starts = np.unique([start for segments in tracks.values() for start, _, _ in segments if start < end])
-    columns = []
-    for name, segments in tracks.items():
-        latest = np.searchsorted([segment[0] for segment in segments], starts, side="right") - 1
-        columns.append(np.array([labels[name].index(segment[2]) for segment in segments])[latest.clip(0)])
-    states = np.stack(columns, axis=1)
-    changes = np.append(True, (states[1:] != states[:-1]).any(1))
-    return states[changes], np.append(starts[changes], end)
+    def successors(self) -> np.ndarray:
+        """Return what follows a visit, as (lengths, states, states + 1). The last column is the end."""
+        counts = np.zeros((len(LENGTHS), len(self.states), len(self.states) + 1))
+        counts[:, self.moves[:, 0], self.moves[:, 1]] = self.move_counts
+        surprises = self._nearness(self.progress)
+        surprises[:, :-1] *= (self.states[:, None] != self.states).any(2)
+        any_length = normalised(counts.sum(0) + SURPRISE_WORTH * normalised(surprises))
+        return normalised(counts + ANY_LENGTH_WORTH * any_length)
 
-
-def _unseen(
-    seen: np.ndarray, labels: Mapping[str, Sequence[str]], phase_of: Mapping[str, str]
-) -> list[tuple[int, ...]]:
-    """Return states for the labels that no case has, so that they can still be recognised."""
-    known = [set(column) for column in seen.T.tolist()]
-    states = []
-    for state in product(*(range(len(names)) for names in labels.values())):
-        named = {track: labels[track][index] for track, index in zip(labels, state, strict=True)}
-        fits = len(state) == 1 or phase_of.get(named["step"], named["phase"]) == named["phase"]
-        if fits and any(index not in column for index, column in zip(state, known, strict=True)):
-            states.append(state)
-    return states
+    def _nearness(self, origins: np.ndarray) -> np.ndarray:
+        """Weigh the moves never seen: any is possible, but a skipped step is likelier than a fresh start."""
+        targets = np.append(self.progress, self.progress.max() + 1)
+        ahead = targets - origins[:, None]
+        unplaced = (targets == UNPLACED) | (origins[:, None] == UNPLACED)
+        return np.where(unplaced, 0.1, np.exp(np.minimum(ahead, -ahead / 2)) + 0.01)
 
 
-def _paces(ids: np.ndarray, case_ids: np.ndarray, durations: np.ndarray) -> tuple[float, np.ndarray]:
-    """Return how much whole cases differ in pace, and each case's own factor."""
-    totals = np.zeros((case_ids.max() + 1, ids.max() + 1))
-    np.add.at(totals, (case_ids, ids), durations)
-    present = totals > 0
-    logs = np.log(totals, where=present, out=np.zeros_like(totals))
-    residuals = (logs - logs.sum(0) / present.sum(0).clip(1)) * present
-    # What different states of one case have in common is its pace.
-    counts = present.sum(1)
-    shared = (residuals.sum(1) ** 2 - (residuals**2).sum(1)).sum() / max((counts * (counts - 1)).sum(), 1)
-    cases, prior_cases = len(totals), 5
-    variance = (cases * max(shared, 0) + prior_cases * USUAL_PACE_SPREAD**2) / (cases - 1 + prior_cases)
-    noise = (residuals**2).sum() / present.sum()
-    return float(np.sqrt(variance)), np.exp(residuals.sum(1) / (counts + noise / variance))
-
-
-def _durations(ids: np.ndarray, durations: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
-    """Fit each state's mixture of short, usual and long visits by EM, with one made-up visit of each."""
-    member_of = np.eye(count)[ids]
-    logs, prior_visits = np.log(durations), 0.2
-    centres = np.exp((logs @ member_of + prior_visits * logs.mean()) / (member_of.sum(0) + prior_visits))
-    seconds = prior_seconds = LENGTHS[:, None] * centres
-    shares = prior_shares = np.tile(LENGTH_SHARES[:, None], count)
-    for _ in range(20):
-        fit = np.log(shares[:, ids]) - STAGES * (np.log(seconds[:, ids]) + durations / seconds[:, ids])
-        membership = np.exp(fit - fit.max(0))
-        membership /= membership.sum(0)
-        weights = membership @ member_of + 2 * prior_shares
-        seconds = ((membership * durations) @ member_of + 2 * prior_shares * prior_seconds) / weights
-        shares = weights / weights.sum(0)
-    return shares, seconds, membership
-
-
-def _successors(ids: np.ndarray, following: np.ndarray, membership: np.ndarray, count: int) -> np.ndarray:
-    counts = np.zeros((len(LENGTHS), count, count + 1))
-    np.add.at(counts, (slice(None), ids, following), membership)
-    anything = 1 - np.eye(count, count + 1)
-    pooled = _normalised(counts.sum(0) + SURPRISE * _normalised(anything))
-    return _normalised(counts + 10 * pooled)
-
-
-def _normalised(counts: np.ndarray) -> np.ndarray:
+def normalised(counts: np.ndarray) -> np.ndarray:
+    """Scale each row to sum to one."""
     return counts / counts.sum(-1, keepdims=True)
+
+
+def _unseen(kinds: np.ndarray, labels: Labels, phase_of: Mapping[str, str]) -> list[tuple[int, ...]]:
+    """Return the combinations with a label that no case has, so that it can still be recognised."""
+    known = [set(column) for column in kinds.T.tolist()]
+    found = []
+    for kind in product(*(range(len(names)) for names in labels.values())):
+        named = {track: labels[track][index] for track, index in zip(labels, kind, strict=True)}
+        is_new = [index not in column for index, column in zip(kind, known, strict=True)]
+        fits = len(kind) == 1 or phase_of.get(named["step"], named["phase"]) == named["phase"]
+        if fits and any(is_new):
+            found.append(kind)
+    return found
+
+
+def _progress(orders: Sequence[np.ndarray], count: int) -> np.ndarray:
+    """Return the furthest milestone at each visit. Milestones are common, and first come in a steady order."""
+    arrivals = np.full((len(orders), count), np.nan)
+    for row, order in zip(arrivals, orders, strict=True):
+        kinds, firsts = np.unique(order, return_index=True)
+        row[kinds] = firsts
+    before = (arrivals[:, :, None] < arrivals[:, None, :]).sum(0)
+    swaps = np.minimum(before, before.T) / (before + before.T).clip(1)
+    kept = np.isfinite(arrivals).mean(0) >= 0.5
+    while (conflicts := swaps * (swaps > MOST_SWAPS) * np.outer(kept, kept)).any():
+        kept[conflicts.sum(1).argmax()] = False
+    ranks = kept * (1 + (before > before.T)[kept].sum(0))
+    return np.concatenate([np.maximum.accumulate(ranks[order]) for order in orders])
+
+
+def _paces(kind_ids: np.ndarray, case_ids: np.ndarray, seconds: np.ndarray) -> tuple[float, np.ndarray]:
+    """Return how much whole cases differ in pace, and each case's own factor."""
+    totals = np.zeros((case_ids.max() + 1, kind_ids.max() + 1))
+    np.add.at(totals, (case_ids, kind_ids), seconds)
+    present = totals > 0
+    logs = np.log(np.where(present, totals, 1))
+    residuals = (logs - logs.sum(0) / present.sum(0)) * present
+    # A case's pace is what the residuals of its different labels have in common.
+    counts, squares = present.sum(1), (residuals**2).sum()
+    shared = max((residuals.sum(1) ** 2).sum() - squares, 0) / max((counts * (counts - 1)).sum(), 1)
+    variance = (len(totals) * shared + PACE_WORTH * PACE_SPREAD**2) / (len(totals) - 1 + PACE_WORTH)
+    return float(np.sqrt(variance)), np.exp(residuals.sum(1) / (counts + squares / counts.sum() / variance))
+
+
+def _durations(states: np.ndarray, ids: np.ndarray, seconds: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Fit each state's mixture by EM. Return its shares and means, and each visit's share in each length."""
+    logs = np.log(seconds)
+    sums, counts = _totals(np.stack([logs, np.ones_like(logs)]), ids, len(states))
+    # A state with few visits leans on the other states of its label, and those on all visits.
+    kin = (states[:, None] == states).all(2)
+    label_centres = (kin @ sums + 0.2 * logs.mean()) / (kin @ counts + 0.2)
+    means = prior_means = LENGTHS[:, None] * np.exp((sums + label_centres) / (counts + 1))
+    weights = prior_weights = np.tile(LENGTHS_WORTH * LENGTH_SHARES[:, None], len(states))
+    for _ in range(20):
+        fit = np.log(weights[:, ids]) - STAGES * (np.log(means[:, ids]) + seconds / means[:, ids])
+        lengths = normalised(np.exp(fit - fit.max(0)).T).T
+        weights = _totals(lengths, ids, len(states)) + prior_weights
+        means = (_totals(lengths * seconds, ids, len(states)) + prior_weights * prior_means) / weights
+    return weights / weights.sum(0), means, lengths
+
+
+def _totals(rows: np.ndarray, ids: np.ndarray, count: int) -> np.ndarray:
+    return np.stack([np.bincount(ids, row, count) for row in rows])

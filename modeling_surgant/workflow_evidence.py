@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .workflow_chain import Chain
+from .workflow_chain import normalised
+from .workflow_visits import Labels
 
 Scores = Mapping[str, np.ndarray]
 
-USUAL_ACCURACY = 0.8
+ASSUMED_ACCURACY = 0.8
+ASSUMED_MEMORY = 40.0  # seconds; a third of a typical visit where that is less
+RECENT_WEIGHT, RECENT_SPAN = 0.7, 0.1  # the span is a share of the memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,23 +23,80 @@ class Reliability:
     """One recogniser's errors on one track."""
 
     confusion: np.ndarray  # (true label, said label)
-    memory: float  # seconds: errors come in runs, so samples closer than this mostly repeat each other
+    memory: float  # seconds: errors come in runs, so this much video is worth one independent sample
+    sharpness: float = 1.0  # a factor on scores that are less sure than they could be
+    cases: int = 0  # on which it was measured
 
     @classmethod
     def assumed(cls, labels: int, typical_seconds: float) -> Reliability:
         """Return what is assumed of a recogniser that was never checked."""
-        confusion = USUAL_ACCURACY * np.eye(labels) + (1 - USUAL_ACCURACY) / labels
-        return cls(confusion, typical_seconds / 8)
+        confusion = ASSUMED_ACCURACY * np.eye(labels) + (1 - ASSUMED_ACCURACY) / labels
+        return cls(confusion, min(ASSUMED_MEMORY, typical_seconds / 3))
 
-    def log_likelihoods(self, scores: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-        """Return the evidence for each label in samples that each come `gaps` seconds after the one before."""
-        return np.tanh(gaps / self.memory)[:, None] * np.log(probabilities(scores) @ self.confusion.T)
+    def log_likelihoods(self, scores: np.ndarray) -> np.ndarray:
+        """Return what each sample would say for each true label if it were the only one."""
+        return np.log(softmax(self.sharpness * scores) @ self.confusion.T)
+
+    def novelty(self, gaps: np.ndarray) -> np.ndarray:
+        """Return the worth of samples that follow the one before by `gaps` seconds, from 0 to 1.
+
+        It is what a new sample adds under exponentially correlated noise, so a minute of video is worth
+        the same at any sampling rate.
+        """
+        return np.tanh(gaps / self.memory)
+
+    def evidence(self, times: np.ndarray, scores: np.ndarray, heard: float = -np.inf) -> np.ndarray:
+        """Return the log-likelihood that each sample adds, the last evidence having come at `heard`."""
+        logs, shown = np.zeros_like(scores), has_evidence(scores)
+        novelty = self.novelty(np.diff(times[shown], prepend=heard))
+        logs[shown] = novelty[:, None] * self.log_likelihoods(scores[shown])
+        return logs
+
+    def for_recording(self, times: np.ndarray, scores: np.ndarray, visit_seconds: float) -> Reliability:
+        """Trust an unchecked recogniser more if it changes its mind hardly more often than labels change.
+
+        Such a one has no flicker to remove, and smoothing would only erase its short segments.
+        """
+        if self.cases:
+            return self
+        changes = np.count_nonzero(np.diff(scores[has_evidence(scores)].argmax(1)))
+        excess = changes / (np.ptp(times) / visit_seconds + 1) - 1
+        return replace(self, memory=self.memory * float(np.clip(excess / 2, 1 / 32, 1)))
 
 
-def probabilities(scores: np.ndarray) -> np.ndarray:
-    """Return the softmax of each row."""
-    weights = np.exp(scores - scores.max(1, keepdims=True))
-    return weights / weights.sum(1, keepdims=True)
+class Witness:
+    """Weighs one track's scores as they arrive, batch after batch.
+
+    Lasting evidence builds up slowly, so alone it would name each new label late. Recent evidence is the mean
+    of the last few seconds: it weighs on the answer at that moment, and is not carried forward.
+    """
+
+    def __init__(self, reliability: Reliability) -> None:
+        self._reliability = reliability
+        self._heard, self._novelty = -np.inf, 1.0  # of the last sample that had evidence
+        self._mean = np.zeros(len(reliability.confusion))
+
+    def hear(self, times: np.ndarray, scores: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        """Take the next samples, and return the lasting and the recent evidence at each."""
+        if scores is None:
+            scores = np.full((len(times), len(self._mean)), np.nan)
+        reliability, shown = self._reliability, has_evidence(scores)
+        lasting = reliability.evidence(times, scores, self._heard)
+        heard = np.append(self._heard, times[shown])
+        gaps = np.diff(heard)
+        means = np.vstack([self._mean, reliability.log_likelihoods(scores[shown])])
+        for sample, kept in enumerate(np.exp(-gaps / (RECENT_SPAN * reliability.memory)).tolist(), 1):
+            means[sample] += kept * (means[sample - 1] - means[sample])
+        novelty = np.append(self._novelty, reliability.novelty(gaps))
+        self._heard, self._novelty, self._mean = heard[-1], novelty[-1], means[-1]
+        latest = np.cumsum(shown)
+        fading = np.exp((heard[latest] - times) / reliability.memory)
+        return lasting, (RECENT_WEIGHT * (1 - novelty[latest]) * fading)[:, None] * means[latest]
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """Return each row of log-weights as probabilities."""
+    return normalised(np.exp(scores - scores.max(1, keepdims=True)))
 
 
 def has_evidence(scores: np.ndarray) -> np.ndarray:
@@ -44,26 +104,8 @@ def has_evidence(scores: np.ndarray) -> np.ndarray:
     return ~np.isnan(scores).any(1)
 
 
-class Witness:
-    """Turns one recording's scores, batch after batch, into likelihoods of a chain's states."""
-
-    def __init__(self, chain: Chain, reliability: Mapping[str, Reliability]) -> None:
-        self._chain, self._reliability = chain, reliability
-        self._last_heard = dict.fromkeys(chain.tracks, -np.inf)
-
-    def likelihoods(self, times: np.ndarray, scores: Scores) -> np.ndarray:
-        """Return (samples, states). A sample without evidence favours no state."""
-        logs = np.zeros((len(times), len(self._chain.states)))
-        for track, labels in zip(self._chain.tracks, self._chain.states.T, strict=True):
-            if track in scores and (shown := has_evidence(scores[track])).any():
-                gaps = np.diff(times[shown], prepend=self._last_heard[track])
-                self._last_heard[track] = times[shown][-1]
-                logs[shown] += self._reliability[track].log_likelihoods(scores[track][shown], gaps)[:, labels]
-        return np.exp(logs - logs.max(1, keepdims=True))
-
-
 def checked(
-    times: ArrayLike, scores: Scores, labels: Mapping[str, Sequence[str]], earliest: float = 0.0
+    times: ArrayLike, scores: Scores, labels: Labels, earliest: float = 0.0
 ) -> tuple[np.ndarray, Scores]:
     """Return the times and the known tracks' scores as arrays, or say what is wrong with them."""
     times = np.asarray(times, float)
@@ -73,6 +115,6 @@ def checked(
     for track, rows in scores.items():
         if rows.shape != (expected := (len(times), len(labels[track]))):
             raise ValueError(
-                f"The scores of `{track}` have shape {rows.shape}, not (samples, labels) = {expected}."
+                f"The `{track}` scores have shape {rows.shape}, not (samples, labels) = {expected}."
             )
-    return times, {track: rows.clip(-1e4, 1e4) for track, rows in scores.items()}
+    return times, {track: rows.clip(-1e4, 1e4) for track, rows in scores.items()}  # the log of 0 is welcome

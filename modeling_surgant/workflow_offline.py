@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .workflow_chain import Chain
-from .workflow_evidence import Reliability, Scores, Witness
+from .workflow_evidence import has_evidence, softmax
 from .workflow_instruments import sigmoid
 from .workflow_process import Process
+from .workflow_visits import Labels
 
 PRESENCE_WINDOW = 5.0  # seconds over which an overlapping label's probability is averaged
 
@@ -27,32 +28,36 @@ class Span(NamedTuple):
 
 def decode(
     chain: Chain,
-    labels: Mapping[str, Sequence[str]],
-    reliability: Mapping[str, Reliability],
+    labels: Labels,
     times: np.ndarray,
-    scores: Scores,
+    evidence: Mapping[str, np.ndarray],
     duration: float,
     from_start: bool,
 ) -> dict[str, list[Span]]:
-    """Return the segments of the chain's tracks."""
-    gaps = np.diff(times, prepend=0 if from_start else times[0])
-    likelihoods = Witness(chain, reliability).likelihoods(times, scores)
-    posterior = Process(chain, paces=1).smooth(gaps, likelihoods, from_start)
-    found = {}
-    for track, label_of in zip(chain.tracks, chain.states.T, strict=True):
-        names = labels[track]
-        chances = posterior @ np.eye(len(names))[label_of]
-        runs = _runs(chances.argmax(1), chances.max(1), times, duration)
+    """Return the segments of the chain's tracks, from each sample's log-likelihoods for any of them."""
+    logs = np.sum([rows[:, chain.labels_of(track)] for track, rows in evidence.items()], axis=0)
+    posterior = Process(chain).smooth(times, softmax(logs), from_start)
+    found, allowed = {}, posterior
+    for track in chain.tracks:
+        names, label_of = labels[track], chain.labels_of(track)
+        members = np.eye(len(names))[label_of]
+        best = (allowed @ members).argmax(1)
+        allowed = allowed * (label_of == best[:, None])  # a step must fit the phase that was chosen
+        chances = (posterior @ members)[np.arange(len(best)), best]
+        runs = _runs(best, chances, times, duration)
         found[track] = [Span(start, end, names[index], chance) for start, end, index, chance in runs]
     return found
 
 
 def presence(names: Sequence[str], times: np.ndarray, logits: np.ndarray, duration: float) -> list[Span]:
     """Return the stretches in which each label of an overlapping track is more likely there than not."""
-    totals = np.cumsum(np.vstack([np.zeros(len(names)), np.nan_to_num(sigmoid(logits))]), axis=0)
+    shown = has_evidence(logits)[:, None]
+    counted = np.hstack([shown, np.where(shown, sigmoid(logits), 0)])
+    totals = np.cumsum(np.pad(counted, ((1, 0), (0, 0))), axis=0)
     first = np.searchsorted(times, times - PRESENCE_WINDOW / 2)
     stop = np.searchsorted(times, times + PRESENCE_WINDOW / 2, side="right")
-    means = (totals[stop] - totals[first]) / (stop - first)[:, None]
+    sums = totals[stop] - totals[first]
+    means = shown * sums[:, 1:] / sums[:, :1].clip(1)
     return sorted(
         Span(start, end, name, chance)
         for name, chances in zip(names, means.T, strict=True)

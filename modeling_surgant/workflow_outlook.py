@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from .forecast import RANGE_QUANTILES
+from .forecast import QUANTILES
 from .workflow_chain import STAGES
-from .workflow_process import Process, step_back
+from .workflow_process import Process
 
-ROUTES_KEPT = 12
+ROUTES_A_LABEL = 12
+MOST_ROUTE_ROUNDS = 100
+STEPS_A_DOUBLING = 64
+TABULATED_TIMES = 64
 
 
 class Outlook:
@@ -19,73 +23,78 @@ class Outlook:
 
     def __init__(self, process: Process, track: str, labels: Sequence[str]) -> None:
         self.process, self.labels = process, tuple(labels)
-        chain = process.chain
-        self.label_of = chain.states[process.state_of, chain.tracks.index(track)]
-        self.current = np.eye(len(labels))[self.label_of]  # (visits, labels)
-        self._within = process.jump * (self.label_of[:, None] == self.label_of)
-
-    @cached_property
-    def _handover(self) -> np.ndarray:
-        """(visits, visits + 1): the visit that opens the next different label, or the end."""
-        leaving = np.column_stack([self.process.jump - self._within, self.process.end])
-        return np.linalg.solve(np.eye(len(leaving)) - self._within, leaving).clip(0)
-
-    @cached_property
-    def next(self) -> np.ndarray:
-        """(visits, labels + 1): the next different label, or the end."""
-        return np.column_stack([self._handover[:, :-1] @ self.current, self._handover[:, -1]])
-
-    @cached_property
-    def left(self) -> Countdown:
-        """The time until the label changes."""
-        return Countdown(self.process, self._within)
+        label_of = process.chain.labels_of(track)[process.state_of]
+        within = process.jump * (label_of[:, None] == label_of)
+        leaving = np.column_stack([process.jump - within, process.end])
+        handover = np.linalg.solve(np.eye(len(within)) - within, leaving).clip(0)
+        self._onward, self._ending = (
+            handover[:, :-1],
+            handover[:, -1],
+        )  # the next label's first visit, or none
+        self.current = np.eye(len(labels))[label_of]  # (visits, labels)
+        self.next = np.column_stack([self._onward @ self.current, self._ending])  # the last column is the end
+        self.left = Countdown(process, within)
 
     @cached_property
     def routes(self) -> tuple[list[tuple[str, ...]], np.ndarray]:
-        """The likeliest sequences of the labels still to come, and their probabilities as (visits, routes)."""
-        onward, ending = self._handover[:, :-1], self._handover[:, -1]
+        """The likeliest orders in which labels will next appear, and their probabilities as (visits, orders)."""
         routes: list[tuple[str, ...]] = [()]
-        table = ending[:, None]
-        for _ in range(2 * len(self.labels)):
-            # Put each label before each route, then keep what is among the likeliest from some visit.
-            routes = [(), *((label, *route) for label in self.labels for route in routes)]
-            longer = [onward[:, mine] @ table[mine] for mine in self.current.T > 0]
-            table = np.column_stack([ending, *longer])
-            kept = np.unique(np.argsort(-table, axis=1, kind="stable")[:, :ROUTES_KEPT])
-            routes, table = [routes[index] for index in kept], table[:, kept]
+        table = self._ending[:, None]
+        for _ in range(MOST_ROUTE_ROUNDS):  # each round looks one label further ahead
+            longer: dict[tuple[str, ...], np.ndarray] = defaultdict(lambda: np.zeros(len(self._ending)))
+            longer[()] = self._ending
+            for label, visits in zip(self.labels, self.current.T > 0, strict=True):
+                likeliest = np.argsort(-table[visits].max(0, initial=0), kind="stable")[:ROUTES_A_LABEL]
+                chances = self._onward[:, visits] @ table[visits][:, likeliest]
+                for index, column in zip(likeliest, chances.T, strict=True):
+                    longer[label, *(later for later in routes[index] if later != label)] += column
+            known, routes, table = table.sum(), list(longer), np.column_stack(list(longer.values()))
+            if abs(table.sum() - known) < 1e-4 * known:
+                break
         return routes, table
 
 
 class Countdown:
-    """The distribution of the time until the process leaves by a way that `jump` does not hold."""
+    """The distribution of the time until the process makes a move that `jump` does not hold."""
 
     def __init__(self, process: Process, jump: np.ndarray) -> None:
-        tick = process.tick / 4
-        leaving = np.minimum(process.rates * tick, 1)
-        lasting = np.ones((STAGES, len(jump)))
-        steps, curve = [0], [lasting.copy()]
-        while lasting.max() > 0.02:
-            more = 1 + steps[-1] // 8
-            for _ in range(more):
-                step_back(lasting, leaving, jump)
-            steps.append(steps[-1] + more)
-            curve.append(lasting.copy())
+        times, lasting = _survival(process.rates, jump, process.tick / 16)
+        self._seconds = np.append(0, np.geomspace(times[1], times[-1] * process.paces.max(), TABULATED_TIMES))
         # Another pace is the same curve on a stretched clock.
-        times = tick * np.array(steps)
-        self.seconds = np.append(0, np.geomspace(tick, times[-1] * process.paces.max(), 64))
         stretch = [
-            [np.interp(self.seconds / pace, times, row) for row in np.eye(len(times))]
+            [np.interp(self._seconds / pace, times, point) for point in np.eye(len(times))]
             for pace in process.paces
         ]
-        self._lasting = np.einsum("tsv,ptg->spvg", curve, stretch, optimize=True).reshape(
-            -1, len(self.seconds)
-        )
+        table = np.einsum("tsv,ptg->spvg", lasting, stretch, optimize=True)
+        self._lasting = table.reshape(-1, len(self._seconds))
 
     def quantiles(self, beliefs: np.ndarray) -> np.ndarray:
         """Return the median and the ends of the range for each belief, as (beliefs, 3)."""
         over = 1 - beliefs.reshape(len(beliefs), -1) @ self._lasting
-        levels = np.array([0.5, *RANGE_QUANTILES])
+        levels = np.array(QUANTILES)
         after = (over[:, None] < levels[:, None]).sum(2)
         below, above = np.take_along_axis(over, after - 1, 1), np.take_along_axis(over, after, 1)
-        start, stop = self.seconds[after - 1], self.seconds[after]
+        start, stop = self._seconds[after - 1], self._seconds[after]
         return (start + (stop - start) * (levels - below) / (above - below)).round(2)
+
+
+def _survival(rates: np.ndarray, jump: np.ndarray, step: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return times, and each (stage, visit)'s chance of lasting that long, until all have nearly ended.
+
+    The steps are implicit (backward Euler), so they can keep doubling past the shortest visit's length.
+    """
+    lasting = np.ones((STAGES, len(rates)))
+    times, curve = [0.0], [lasting.copy()]
+    while lasting.max() > 0.02:
+        onward = step * rates / (1 + step * rates)
+        reach = onward ** np.arange(STAGES)[:, None] * (1 - onward)
+        returns = jump @ np.linalg.inv(np.eye(len(rates)) - onward[:, None] ** STAGES * jump)
+        for done in range(1, STEPS_A_DOUBLING + 1):
+            later = returns @ (reach * lasting).sum(0)
+            for stage in reversed(range(STAGES)):
+                later = lasting[stage] = (1 - onward) * lasting[stage] + onward * later
+            if done % 4 == 0:
+                times.append(times[-1] + 4 * step)
+                curve.append(lasting.copy())
+        step = times[-1] / STEPS_A_DOUBLING
+    return np.array(times), np.array(curve)

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 from .forecast import Forecast, TimeLeft, choices
 from .workflow_chain import Chain
-from .workflow_evidence import Reliability, Scores, Witness, checked, has_evidence
+from .workflow_evidence import Reliability, Scores, Witness, checked, has_evidence, softmax
 from .workflow_instruments import INSTRUMENT, InstrumentUse, in_use, sigmoid
 from .workflow_outlook import Countdown, Outlook
 from .workflow_process import Process
+from .workflow_visits import Labels
 
 PACES = 5
 BATCH = 256  # samples whose beliefs are held at once
@@ -23,7 +24,7 @@ class Forecaster:
 
     def __init__(
         self,
-        labels: Mapping[str, Sequence[str]],
+        labels: Labels,
         chains: Sequence[Chain],
         reliability: Mapping[str, Reliability],
         instrument_use: InstrumentUse | None,
@@ -95,7 +96,7 @@ class Tracker:
     def __init__(self, forecaster: Forecaster, from_start: bool) -> None:
         self._forecaster = forecaster
         self._beliefs = [process.start(from_start) for process in forecaster.processes]
-        self._witnesses = [Witness(process.chain, forecaster.reliability) for process in forecaster.processes]
+        self._witnesses = {track: Witness(each) for track, each in forecaster.reliability.items()}
         self._time = 0.0 if from_start else None
 
     def update(self, time: float, scores: Mapping[str, ArrayLike] | None) -> Forecast:
@@ -120,20 +121,28 @@ class Tracker:
         return [found[index] for index in asked.tolist()]
 
     def _follow(self, times: np.ndarray, scores: Scores, wanted: np.ndarray) -> list[np.ndarray]:
+        """Move each chain's belief through these samples, and return its beliefs at the wanted ones."""
         gaps = np.diff(times, prepend=times[0] if self._time is None else self._time).tolist()
         self._time = float(times[-1])
         places = {sample: place for place, sample in enumerate(wanted.tolist())}
-        kept = []
-        for process, belief, witness in zip(
-            self._forecaster.processes, self._beliefs, self._witnesses, strict=True
-        ):
-            likelihoods = witness.likelihoods(times, scores)[:, process.state_of]
-            kept.append(np.empty((len(wanted), *belief.shape)))
+        found = []
+        for process, belief in zip(self._forecaster.processes, self._beliefs, strict=True):
+            lasting, recent = self._likelihoods(process, times, scores)
+            kept = np.empty((len(wanted), *belief.shape))
             for sample, gap in enumerate(gaps):
-                process.forward(belief, gap, likelihoods[sample])
+                process.forward(belief, gap, lasting[sample])
                 if sample in places:
-                    kept[-1][places[sample]] = belief
-        return kept
+                    kept[places[sample]] = belief * recent[sample]
+            found.append(kept / kept.sum((1, 2, 3), keepdims=True))
+        return found
+
+    def _likelihoods(self, process: Process, times: np.ndarray, scores: Scores) -> list[np.ndarray]:
+        """Return the lasting and the recent likelihoods, each as (samples, visits)."""
+        logs = [
+            np.take(self._witnesses[track].hear(times, scores.get(track)), process.chain.labels_of(track), 2)
+            for track in process.chain.tracks
+        ]
+        return [softmax(kind)[:, process.state_of] for kind in np.sum(logs, axis=0)]
 
 
 def _rows(scores: Scores, samples: slice | np.ndarray) -> Scores:

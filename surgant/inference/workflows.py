@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from modeling_surgant.workflow import Example, Workflow
+from modeling_surgant.workflow import Workflow
+from modeling_surgant.workflow_calibration import Example
 from modeling_surgant.workflow_evidence import Scores
 from processing_surgant.procedure import Procedure
 from surgant.data.case import Case
@@ -29,7 +30,7 @@ def fit_workflow(procedure: Procedure, cases: Iterable[Case]) -> Workflow | None
 
 
 def calibrate_workflow(workflow: Workflow, readings: Iterable[tuple[Case, ArrayLike, Scores]]) -> Workflow:
-    """Tune a workflow model to a recogniser, from `(case, times, scores)` of cases that it did not train on."""
+    """Tune a workflow model to a recogniser, from `(case, times, scores)` of cases it never trained on."""
     return workflow.calibrated(Example(times, scores, case.tracks) for case, times, scores in readings)
 
 
