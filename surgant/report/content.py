@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from modeling_surgant.forecast import RANGE_QUANTILES
 from modeling_surgant.workflow import Usual
 from processing_surgant.procedure import Procedure
 from surgant.data.timeline import Segment, Timeline
 
 CONFIDENT = 0.6  # below this a segment is called uncertain
-COVERAGE = RANGE_QUANTILES[1] - RANGE_QUANTILES[0]  # the share of outcomes that a range is meant to hold
+COVERAGE = 0.8  # the share of outcomes that the range of a time left is meant to hold
 DISCLAIMER = "Machine-made from the video. Not for clinical decisions."
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from modeling_surgant.forecast import Forecast
 from modeling_surgant.workflow import Workflow
-from modeling_surgant.workflow_evidence import Scores
+from modeling_surgant.workflow_evidence import Scores, has_evidence
 from modeling_surgant.workflow_offline import presence
 from processing_surgant.forecast_answers import forecast_answer
 from processing_surgant.procedure import INSTRUMENT, Procedure, Track
@@ -33,7 +33,7 @@ def predicted_timelines(
         timeline = (
             decoded[name] if name in decoded else _by_frame(procedure.tracks[name], times, rows, duration)
         )
-        known = Timeline.from_presence(times, ~np.isnan(rows).any(1, keepdims=True), [name], duration)
+        known = Timeline.from_presence(times, has_evidence(rows)[:, None], [name], duration)
         timelines[name] = Timeline(_within(timeline, known))
     return timelines
 

@@ -32,9 +32,7 @@ def scores(report: Report) -> Iterator[Score]:
                 f"{track} accuracy", frame_accuracy(truth, predicted), "%", "of the labelled time is right"
             )
             yield Score(f"{track} edit score", edit_score(truth, predicted), "", "100 is the right order")
-            yield Score(
-                f"{track} F1@50", segmental_f1(truth, predicted, 50), "", "100 if every segment is found"
-            )
+            yield Score(f"{track} F1@50", segmental_f1(truth, predicted, 50), "", "100 finds every segment")
     end = max((timeline.end for timeline in report.truth.values()), default=0.0)
     if report.outlook and (forecasts := [each for each in report.outlook.time_left if each.time < end]):
         time, low, median, high = np.array(forecasts).T

@@ -12,14 +12,17 @@ MOST_NAMED = 3  # of each kind of remark; the course and the table of durations 
 def summarise(report: Report) -> list[Sentence]:
     """Return the recording's length and outline, what was unusual, and what the model is unsure of."""
     sentences = [Sentence(0.0, round(report.duration, 3), _length(report))]
+    doubts: dict[object, Sentence] = {}
     for track in report.exclusive_tracks:
         stretches, comparisons = report.stretches(track), list(compare(report, track).values())
         sentences += _outline(track, stretches, len(comparisons))
         sentences += _unusual(track, comparisons)
         sentences += _returns(track, stretches)
         sentences += _not_seen(track, stretches, comparisons)
-        sentences += _doubts(track, stretches)
-    return sentences
+        for doubt in _doubts(track, stretches):
+            # Dark pictures hide every track at once, which needs saying only once.
+            doubts.setdefault((doubt.start, doubt.end, doubt.marks), doubt)
+    return [*sentences, *doubts.values()]
 
 
 def _length(report: Report) -> str:
@@ -74,13 +77,11 @@ def _unusual(track: str, comparisons: list[Comparison]) -> Iterator[Sentence]:
 
 
 def _returns(track: str, stretches: list[Stretch]) -> Iterator[Sentence]:
-    returns = by_label(stretch for stretch in returning(stretches) if not stretch.uncertain)
+    returns = by_label(stretch for stretch in returning(stretches) if stretch.confident)
     if labels := sorted(returns, key=lambda label: -len(returns[label])):
-        text = (
-            f"Work returned to {_some_of([f'{label} {how_often(len(returns[label]))}' for label in labels])}."
-        )
+        counted = _some_of([f"{label} ({how_often(len(returns[label]))})" for label in labels])
         visits = [visit for label in labels for visit in returns[label]]
-        yield _about(visits, text, track, *labels, mark="return")
+        yield _about(visits, f"Work returned to {counted}.", track, *labels, mark="return")
 
 
 def _not_seen(track: str, stretches: list[Stretch], comparisons: list[Comparison]) -> Iterator[Sentence]:

@@ -154,3 +154,13 @@ def test_a_model_that_recognises_nothing_is_refused(video, tmp_path):
     checkpoint.workflow, checkpoint.scores = None, lambda features, causal: {}
     with pytest.raises(InputError, match="recognises no phases"):
         narrate(checkpoint, video, tmp_path)
+
+
+def test_a_trained_checkpoint_reports_an_unseen_case(trained_run, operations, tmp_path):
+    [video] = operations.rglob("synthetic_05.*")
+    assert (
+        main(["narrate", str(trained_run), str(video), "--data", str(operations), "--out", str(tmp_path)])
+        == 0
+    )
+    assert (document(tmp_path)["model"], segments(tmp_path)[-1][1]) == ("run", document(tmp_path)["duration"])
+    assert re.search("The forecast at.*Against the true labels", (tmp_path / "report.html").read_text(), re.S)

@@ -51,7 +51,7 @@ def test_a_return_is_told_and_its_time_counts_towards_the_total():
     summary, course = tell(
         report_of(("access", 300), ("repair", 1200), ("access", 400), ("closure", 300), **USUAL)
     )
-    assert "Work returned to access once." in texts(summary)
+    assert "Work returned to access (once)." in texts(summary)
     assert (
         course[2].text == "Work returned to access for 6 min 40 s; "
         "at 12 min in all, it was much longer than the usual 4 to 6 min."

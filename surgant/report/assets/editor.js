@@ -43,8 +43,8 @@ class Editor {
         lane.ribbon.classList.toggle("on-boundary", this.#boundaryUnder(lane, event) > 0);
       });
     }
-    $("#correct").addEventListener("click", ({ target }) => {
-      target.ariaExpanded = $(".timeline").classList.toggle("editing");
+    $("#correct").addEventListener("click", () => {
+      $("#correct").ariaExpanded = $(".timeline").classList.toggle("editing");
       $("#editor").hidden = !$("#editor").hidden;
     });
     $("#lane").addEventListener("change", ({ target }) => this.#choose(lanes[target.selectedIndex]));
@@ -163,6 +163,6 @@ class Editor {
     const href = URL.createObjectURL(new Blob([annotationsCsv(this.lanes)], { type: "text/csv" }));
     element("a", { href, download: "annotations.csv" }).click();
     this.#downloaded = true;
-    $("#editor-status").textContent = "Put annotations.csv in a folder with the video, and give that folder to --data.";
+    $("#editor-status").textContent = "Put annotations.csv beside the video, or beside the folder of its parts, for --data.";
   }
 }
