@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain, pairwise
 
 import av
@@ -135,6 +136,13 @@ class Decoder:
             if number >= first:
                 yield number, packet
 
+    @cached_property
+    def _key_at(self) -> dict[tuple[int | None, int], int]:
+        """The key packets by position and size."""
+        index = self._index
+        places = zip(index.key_positions.tolist(), index.packet_sizes[index.keys].tolist(), strict=True)
+        return dict(zip(places, index.keys.tolist(), strict=True))
+
     def _seek(self, key: int) -> None:
         """Move to a key frame that the index knows, no later than this one. Seeks may land late."""
         index, container = self._index, input_of(self._stream)
@@ -148,9 +156,9 @@ class Decoder:
             rest = packets(self._stream)
             packet = next((packet for packet in rest if packet.is_keyframe and packet.pos is not None), None)
             if packet is not None:
-                landed = index.keys[: key + 1][index.key_positions[: key + 1] == packet.pos]
-                if landed.size == 1 and index.packet_sizes[landed[0]] == packet.size:
-                    self._packets, self._next_packet = chain([packet], rest), int(landed[0])
+                landed = self._key_at.get((packet.pos, packet.size))
+                if landed is not None and landed <= index.keys[key]:
+                    self._packets, self._next_packet = chain([packet], rest), landed
                     return
             if target == 0:
                 raise Damage

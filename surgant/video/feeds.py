@@ -57,20 +57,11 @@ class Feed:
     def _open(self, target: Any, timeout: float | None) -> Iterator[av.VideoStream]:
         options: dict[str, Any] = {"container_options": self.options | QUICK_START, "timeout": timeout}
         try:
-            container = av.open(
-                target,
-                "r",
-                self.format,
-                container_options=options,
-                metadata_errors="replace",
-                timeout=timeout,
-            )
+            container = av.open(target, "r", self.format, metadata_errors="replace", **options)
         except av.FFmpegError as error:
             cause = "no answer" if isinstance(error, av.ExitError) else error.strerror
             # Not chained, because FFmpeg's own message repeats the password.
-            raise InputError(
-                f"{self.name} cannot be opened: {cause}. Check that it is sending video."
-            ) from None
+            raise InputError(f"{self.name} cannot be opened: {cause}. Check the source.") from None
         with container:
             yield picture_stream(container, self.name)
 

@@ -26,15 +26,16 @@ def live_frames(source: VideoSource, fps: float, *, patience: float = 10.0, foll
     A finished video gives every sample. The others drop samples when the consumer takes longer than 1 / fps
     for each, and end after `patience` seconds of silence. `follow` takes a file as growing without checking.
     """
-    if not 0 < fps < math.inf or not 0 < patience < math.inf:
-        raise InputError(f"The rate ({fps:g} a second) and the patience ({patience:g} s) must be above 0.")
+    sampling = FrameSampling(fps=fps)
+    if not 0 < patience < math.inf:
+        raise InputError(f"The patience must be a number of seconds above 0, not {patience:g}.")
     feed = find_feed(source, patience, follow) if isinstance(source, str | Path) else None
     if feed is not None:
         with closing(_ReadAhead(feed, fps)) as arriving:
             yield from _keeping_up(arriving, fps)
         return
     video = open_video(source)
-    times = FrameSampling(fps=fps).sample_times(video.duration)
+    times = sampling.sample_times(video.duration)
     with closing(video.sweep(times)) as frames:
         yield from (Sample(float(at), frame, 0) for at, frame in zip(times, frames, strict=True))
 

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from os import PathLike
 from pathlib import Path
 
@@ -22,7 +22,9 @@ FRAME_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp"})
 
 _CAMERA = re.compile(r"(?<![a-z])(?:ch|channel|cam|camera|capture|view)[ _-]?(\d+|[a-z](?![a-z]))")
 # A date or a time of day puts parts in order, but does not count them.
-_CLOCK = re.compile(r"(?<!\d)(?:(?!000)\d{6,}|(?:\d{4}([-_.])\d\d\1\d\d.)?\d\d[-_.:h]\d\d[-_.:m]\d\d(?!\d))")
+_CLOCK = re.compile(
+    r"(?<!\d)(?:(?:19|20)\d{6}[_t -]?\d{4,}|(?!000)\d{6,}|(?:\d{4}([-_.])\d\d\1\d\d.)?\d\d[-_.:h]\d\d[-_.:m]\d\d(?!\d))"
+)
 
 
 def find_parts(folder: Path) -> tuple[Path, ...]:
@@ -120,26 +122,32 @@ def _stranger(parts: Sequence[Path]) -> Path | None:
 
 
 def _check_numbering(parts: Sequence[Path]) -> None:
-    stems = [part.stem.casefold() for part in parts]
-    counters = [[int(number) for number in re.findall(r"\d+", _CLOCK.sub(" ", stem))] for stem in stems]
-    for (one, before), (other, after) in pairwise(zip(parts, counters, strict=True)):
-        if len(before) < len(after) and after[-1] <= 2:
-            continue  # video.mp4, then video_1.mp4 or "video (2).mp4"
-        if before == after:
-            if _CLOCK.search(one.stem) and one.stem != other.stem:
+    counts = _counts(parts)
+    for (one, before), (other, after) in pairwise(zip(parts, counts, strict=True)):
+        if after == before:
+            if after is None and _CLOCK.search(one.stem) and one.stem != other.stem:
                 continue
             raise InputError(f"{one} and {other.name} are the same part. Keep one of them.")
-        if len(before) < len(after):
-            before = [*after[:-1], 1]
-        if before[:-1] != after[:-1] or not after or after[-1] < before[-1]:
+        if after is None or after < (before or 0):
             raise _second_camera(one, other)
-        if after[-1] > before[-1] + 1:
+        before = 1 if before is None else before  # video.mp4 may be followed by video_1.mp4 or video_2.mp4
+        if after > before + 1:
             raise InputError(
-                f"{one.parent}: part {before[-1] + 1} is missing between {one.name} and {other.name}, so all "
+                f"{one.parent}: part {before + 1} is missing between {one.name} and {other.name}, so all "
                 "later times would be wrong. Add it, or renumber the files if nothing is missing."
             )
-    if counters[0] != counters[1] and len(counters[0]) == len(counters[1]) and counters[0][-1] > 1:
+    if (counts[0] or 0) > 1:
         logger.warning("%s is taken as the first part, although its number is not 1.", parts[0])
+
+
+def _counts(parts: Sequence[Path]) -> list[int | None]:
+    """Return the one number that differs between the names, or None for a name without it."""
+    numbers = [map(int, re.findall(r"\d+", _CLOCK.sub(" ", part.stem.casefold()))) for part in parts]
+    varying = [column for column in zip_longest(*numbers) if len(set(column)) > 1]
+    if len(varying) > 1:
+        other = next(part for part, number in zip(parts, varying[0], strict=True) if number != varying[0][0])
+        raise _second_camera(parts[0], other)
+    return list(varying[0]) if varying else [None] * len(parts)
 
 
 def _second_camera(one: Path, other: Path) -> InputError:
