@@ -94,9 +94,10 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         cls, vision_tower: PreTrainedModel, language_model: PreTrainedModel, **settings: Any
     ) -> Self:
         """Join two pretrained models with a fresh fusion block. `settings` are the config's."""
-        config = SurgAntConfig(
-            vision_config=vision_tower.config, text_config=language_model.config, **settings
-        )
+        configs = {"vision_config": vision_tower.config, "text_config": language_model.config}
+        # Left unsaid, the backbones' choice would be erased, and with it the causal mask.
+        attention = {name: config._attn_implementation for name, config in configs.items()}
+        config = SurgAntConfig(**configs, attn_implementation=attention, **settings)
         model = cls(config, vision_tower.float(), language_model.float())
         # Start close to the embeddings that the language model knows: at their scale, and barely changed.
         scale = model.get_input_embeddings().weight.std().item()

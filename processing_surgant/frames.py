@@ -53,7 +53,8 @@ class FrameSampling:
             frame = np.asarray(frame)
             if frame.dtype != np.uint8 or frame.ndim != 3 or frame.shape[2] != 3 or not frame.size:
                 raise InputError(
-                    f"A frame must be a PIL image or uint8 RGB of shape (H, W, 3), not {frame.dtype} {frame.shape}."
+                    f"A frame must be a PIL image or uint8 RGB of shape (H, W, 3), "
+                    f"not {frame.dtype} {frame.shape}."
                 )
             frame = Image.fromarray(frame)
         if self.crop is not None:

@@ -53,7 +53,9 @@ def write_language_model(kind, folder):
     config = transformers.AutoConfig.for_model(kind, **common, **settings[kind])
     # Qwen3 is published in bfloat16.
     dtype = torch.bfloat16 if kind == "qwen3" else torch.float32
-    transformers.AutoModelForCausalLM.from_config(config).to(dtype).save_pretrained(folder)
+    model = transformers.AutoModelForCausalLM.from_config(config)
+    torch.nn.init.normal_(model.get_output_embeddings().weight, std=0.5)  # frozen, so it bounds the logits
+    model.to(dtype).save_pretrained(folder)
     words.save_pretrained(folder)
 
 
@@ -68,11 +70,11 @@ def write_encoder(kind, folder):
     transformers.AutoModel.from_config(config).save_pretrained(folder)
 
 
-def perturb(model):
+def perturb(model, size=0.1):
     """Move every trainable weight, since a fresh adapter changes nothing."""
     generator = torch.Generator().manual_seed(1)
     with torch.no_grad():
         for weight in model.parameters():
             if weight.requires_grad:
-                weight += 0.1 * torch.randn(weight.shape, generator=generator)
+                weight += size * torch.randn(weight.shape, generator=generator)
     return model.eval()

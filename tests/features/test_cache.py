@@ -63,7 +63,7 @@ def test_each_frame_is_encoded_once_whatever_the_order_or_the_files_name(video, 
 
 
 def test_a_repeated_frame_is_encoded_once(video):
-    sampling = replace(SAMPLING, fps=5)
+    sampling = replace(SAMPLING, fps=0.75)
     encoder = Counting(sampling)
     assert_close(video_features(video, encoder)[:], plain_features(video, sampling))
     assert encoder.frames == len(plain_features(video))
@@ -113,7 +113,7 @@ def test_a_full_disk_gives_a_message_and_leaves_no_half_written_file(video, cach
     monkeypatch.setattr(Path, "write_bytes", write_half)
     with pytest.raises(InputError, match="No space left"):
         video_features(opened, Counting())
-    assert not list(cache.rglob("*safetensors*"))
+    assert not list((cache / "features").rglob("*safetensors*"))
 
 
 def test_two_runs_share_the_work(video):

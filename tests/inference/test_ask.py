@@ -138,7 +138,7 @@ def test_drafting_equals_generate_when_every_draft_is_wrong(backbone, kind):
     assert model.reads_token_trees == (kind != "mistral")
     features = torch.randn(22, 64, generator=torch.Generator().manual_seed(0))
     texts = ["What is the next phase?", "What is the current phase?", "Why?"]
-    assert_drafting_equals_generate(tiny.perturb(model), processor, features, texts)
+    assert_drafting_equals_generate(tiny.perturb(model, 0.5), processor, features, texts)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from surgant.video import open_video
 
 
 def test_a_checkpoint_stands_alone_also_after_saving_again(trained_run, operations, tmp_path):
-    """SURGANT_BARE_PYTHON names another interpreter to try it in, such as one with the oldest transformers."""
+    """SURGANT_BARE_PYTHON names another interpreter for it, such as one with the oldest transformers."""
     frames = open_video(operations / "synthetic_05.mp4").frames_at(np.arange(0, 62, 4))
     np.save(tmp_path / "frames.npy", frames)
     python = os.environ.get("SURGANT_BARE_PYTHON", sys.executable)

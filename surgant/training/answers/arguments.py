@@ -41,7 +41,7 @@ class AnswerArguments(CaseArguments):
     validation_pairs: int | None = flag(None, "pairs sampled for validation: a tenth as many; 0 for all")
     per_device_train_batch_size: int | None = flag(
         None,
-        f"clips, each with all its questions: {CPU_CLIPS} on a CPU, else {GPU_CLIPS}; the preset counts pairs",
+        f"clips, with all their questions: {CPU_CLIPS} on a CPU, else {GPU_CLIPS}; the preset counts pairs",
     )
     num_train_epochs: float = flag(1.0, "passes over the sampled pairs")
     learning_rate: float = flag(4e-4, "of the projection and the fusion block")
