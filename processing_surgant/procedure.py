@@ -22,8 +22,8 @@ _MAX_DEPTH = 8
 
 
 def label_key(text: str) -> str:
-    """Return what the spellings of one label share: case, spaces and underscores do not count."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
+    """Return what a label's spellings share: case, spaces, underscores and a last dot do not count."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split()).rstrip(".")
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,12 @@ class Procedure:
             if len(content) > _MAX_FILE_SIZE:
                 raise InputError(f"it is past the limit of {_MAX_FILE_SIZE // 10**6} MB. Shorten it.")
             return cls.from_dict(yaml.load(content, _PlainLoader))
+        except yaml.MarkedYAMLError as error:
+            line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+            raise InputError(
+                f"{source}{line} is not valid YAML: {error.problem}. Indent with spaces, and put quotes "
+                "around a text that holds a colon."
+            ) from error
         except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
             raise InputError(f"{source} is not a usable procedure file: {error}") from error
 

@@ -13,13 +13,18 @@ _CLOCK = re.compile(r"(?:(\d{1,9}):(?=[0-5]?\d:))?(\d{1,9}):([0-5]\d(?:\.\d{0,30
 _WITH_UNITS = re.compile(
     rf"(?:({_NUMBER}) ?h ?)?(?:({_NUMBER}) ?m(?:ins?)? ?)?(?:({_NUMBER}) ?s(?:ecs?|econds?)?)?"
 )
+# 1,234.5 and 1.234,5 and 1 234 can each be read in one way only, unlike 1,234.
+_THOUSANDS = re.compile(r"\d\d?(?:([,.])\d{3}(?!\1)[,.]\d+| \d{3}(?:[,.]\d+)?)")
 TIMECODE = re.compile(r"(\d{1,9}:[0-5]\d:[0-5]\d)[:;](\d{1,3})")
 
 
 def parse_time(text: str, frame_rate: float | None = None) -> float:
     """Read `90.5`, `90,5`, `1:30`, `0:01:30.5`, `1m30s` or, given a rate, the timecode `00:01:30:12`."""
     text = " ".join(text.split())
-    spelling = text.casefold().replace(",", ".")
+    spelling = text.casefold()
+    if grouped := _THOUSANDS.fullmatch(spelling):
+        spelling = spelling.replace(grouped[1] or " ", "")
+    spelling = spelling.replace(",", ".")
     if timecode := TIMECODE.fullmatch(spelling):
         return parse_time(timecode[1]) + _frames_as_seconds(int(timecode[2]), frame_rate, text)
     if _SECONDS.fullmatch(spelling):

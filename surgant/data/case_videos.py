@@ -47,7 +47,7 @@ class CaseVideos:
         self._unpadded: dict[tuple[str, ...], list[Path]] = defaultdict(list)
         self._files: dict[str, list[Path]] = defaultdict(list)
         self._linked: dict[tuple[str, ...], Sequence[str]] = {}
-        self._facts: dict[tuple[Path, ...], VideoFacts] = {}
+        self._facts: dict[str, VideoFacts | str | None] = {}
         self._add(folder, is_top=True)
 
     def _add(self, folder: Path, is_top: bool = False) -> None:
@@ -108,9 +108,14 @@ class CaseVideos:
 
     def facts(self, case: str) -> VideoFacts | None:
         """Open the case's video, if it has one."""
-        if (parts := self.parts(case)) and parts not in self._facts:
-            self._facts[parts] = video_facts(parts)
-        return self._facts.get(parts)
+        if case not in self._facts:
+            try:
+                self._facts[case] = video_facts(parts) if (parts := self.parts(case)) else None
+            except InputError as error:
+                self._facts[case] = str(error)  # or each of the case's rows would scan a damaged video
+        if isinstance(facts := self._facts[case], str):
+            raise InputError(facts)
+        return facts
 
     def unused(self, used: set[Path]) -> list[Path]:
         """Return the videos and folders of parts of which no file is in `used`."""

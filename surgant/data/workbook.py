@@ -43,7 +43,7 @@ def _rows(sheet: Any) -> Iterator[Row]:
     blank = None
     # Our own bounds, because the size that a sheet declares can be too small or vast.
     for number, row in enumerate(sheet.iter_rows(max_row=_MAX_ROWS, max_col=_MAX_COLUMNS), 1):
-        if row == blank:
+        if row is blank:  # openpyxl fills a gap with one row, over and over
             continue
         if any(cells := ["" if cell.value is None else _text(cell) for cell in row]):
             while not cells[-1]:

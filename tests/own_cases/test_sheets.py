@@ -155,6 +155,38 @@ def test_time_cells_that_a_spreadsheet_changed(tmp_path, typed, time_format, cau
     assert "row 2" in message and cause in message
 
 
+def test_the_video_shows_that_minutes_became_hours(tmp_path):
+    write_csv(tmp_path, [("a", "00:00:00", "00:20:00", "open"), ("a", "00:20:00", "01:00:00", "close")])
+    assert segments(tmp_path)["a"][-1] == (1200, 3600, "close")
+    write_video(tmp_path / "a.mp4", 60)
+    assert "row 2: 00:20:00 is far past the video's end, as if a spreadsheet" in refusal(tmp_path)
+
+
+def test_a_workbook_with_a_title_and_empty_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (
+        (),
+        ("Hernias",),
+        (),
+        (),
+        (None, *HEADER),
+        *((None, *row) for row in ROWS[:2]),
+        (),
+        (),
+        ("",),
+    ):
+        book.active.append(row)
+    for row in ROWS[2:]:
+        book.active.append((None, *row, "a remark"))
+    book.save(tmp_path / "annotations.xlsx")
+    assert segments(tmp_path) == EXPECTED
+
+
+def test_accents_and_a_last_dot_make_no_new_label(tmp_path):
+    write_csv(tmp_path, [("a", 0, 1, "Pre\u0301pa"), ("a", 1, 2, "Pre\u0301pa"), ("a", 2, 3, "prépa.")])
+    assert read_corpus(tmp_path).procedure.tracks["phase"].names == ("Prépa",)
+
+
 def test_every_visible_sheet_of_a_workbook_is_read(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["How to fill this in"])
@@ -176,7 +208,8 @@ def test_every_visible_sheet_of_a_workbook_is_read(tmp_path):
         ("a,,5,open", "row 2: it has no start"),
         ("a,1,5,2,5,open", "row 2: it has more cells than the header"),
         ('a,0,5,"open\na,5,9,close', "row 2: unexpected end of data"),
-        ('a,300,900,open\na,"1,100","1,200",close', "row 3: 1,100 could be 1100 or 1.100 seconds"),
+        ('a,300,900,open\na,"1,100","1,200",close', "row 3: 1,100 could be 1100 or 1.100"),
+        ('a,"30,5",900,open\na,1.100,1.200,close', "row 3: 1.100 could be 1100 or 1.100"),
         ("", "holds no labelled time"),
     ],
 )

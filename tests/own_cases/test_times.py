@@ -15,6 +15,11 @@ def test_spellings(text):
     assert parse_time(text) == 90.5
 
 
+@pytest.mark.parametrize("text", ["1,234.5", "1.234,5", "1\xa0234,5"])
+def test_thousands_that_have_one_reading(text):
+    assert parse_time(text) == 1234.5
+
+
 def test_minutes_may_pass_sixty():
     assert parse_time("75:30") == 4530
 

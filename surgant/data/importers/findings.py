@@ -1,6 +1,7 @@
 """What every importer writes to: stretches of labelled time, still spelt as their file spells them."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -39,7 +40,7 @@ class Span(NamedTuple):
 
 def tidy(text: str) -> str:
     """Return a name without stray spaces and invisible characters."""
-    return " ".join(_INVISIBLE.sub("", text).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 @dataclass

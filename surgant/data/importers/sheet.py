@@ -1,7 +1,6 @@
 """A sheet of case, start, end, label and, if wanted, track."""
 
 import math
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,17 +11,13 @@ from surgant import InputError
 from surgant.data.case_videos import case_key
 from surgant.data.importers.columns import TRACK_COLUMNS, Column
 from surgant.data.importers.findings import Findings, Place, Span
+from surgant.data.importers.time_cells import PLAIN_NUMBER, TimeCells
 from surgant.data.text import Row, undo_spreadsheet_safe
-from surgant.data.vocabulary import track_name
-from surgant.data.workbook import HoursAndMinutes
-from surgant.times import TIMECODE, parse_time
+from surgant.data.vocabulary import DEFAULT_TRACK, track_name
 
 _OPEN = math.inf  # the end of a row that gives none
 _UNLABELLED = {"", "-", "n/a", "unlabelled", "unlabeled"}
 _CLOSING = {"end", "stop", "finish", "end of video", "end of case"}
-_PLAIN_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
-_GROUPED = re.compile(r"[1-9]\d?,\d{3}")
-_UNIT_SECONDS = {"milliseconds": 0.001, "minutes": 60, "hours": 3600}
 
 
 class Sheet:
@@ -32,8 +27,7 @@ class Sheet:
         self.source, self.columns, self.findings = source, columns, findings
         self.default_case = "" if "case" in columns else findings.videos.case_of_file(path) or ""
         self.label_roles = [role for role in ("label", *TRACK_COLUMNS, "instrument") if role in columns]
-        self.grouped: tuple[Place, str] | None = None  # the first time that looks like 1,234
-        self.has_whole_seconds = self.has_decimal_commas = False
+        self.times = TimeCells(findings)
 
     def read(self, rows: Iterable[Row], width: float) -> None:
         """Add the spans of these rows, none of which may have more than `width` cells."""
@@ -41,7 +35,7 @@ class Sheet:
             raise InputError(
                 f"{self.source} has no `case` column. Add one, or name the file after its video."
             )
-        tracks: dict[tuple[object, str], list[Span]] = defaultdict(list)
+        tracks: dict[tuple[tuple[str, ...], str], list[Span]] = defaultdict(list)
         for number, cells in rows:
             place = Place(self.source, f"row {number}")
             row = {role: cells[at] if at < len(cells) else "" for role, (at, _) in self.columns.items()}
@@ -52,13 +46,8 @@ class Sheet:
                         "it has more cells than the header. Put quotes around a cell with a comma."
                     )
                 for span in self._spans(row, case, place):
-                    tracks[case_key(case), track_name(span.track)].append(span)
-        if self.grouped and self.has_whole_seconds and not self.has_decimal_commas:
-            place, text = self.grouped
-            self.findings.problems.add(
-                f"{place}: {text} could be {text.replace(',', '')} or {text.replace(',', '.')} seconds. "
-                "Write times with a decimal point and no thousands separator."
-            )
+                    tracks[case_key(case), track_name(span.track) or DEFAULT_TRACK].append(span)
+        self.times.report_thousands()
         for (_, track), spans in tracks.items():
             closed = self._closed(sorted(spans, key=lambda span: span.start))
             # Beside a column of steps, a phase is repeated on every row.
@@ -70,40 +59,21 @@ class Sheet:
             return
         if not row["start"]:
             raise InputError("it has no start. Fill it in, or delete the row.")
-        start, end = self._time(row, "start", case, place), _OPEN
+
+        def seconds(role: str) -> float:
+            return self.times.seconds(row[role], self.columns[role].unit, case, place)
+
+        start, end = seconds("start"), _OPEN
         if row.get("end"):
-            end = self._time(row, "end", case, place)
+            end = seconds("end")
         elif row.get("duration"):
-            end = round(start + self._time(row, "duration", case, place), 6)
+            end = round(start + seconds("duration"), 6)
         for role in self.label_roles:
             label = "" if row[role].casefold() in _UNLABELLED else undo_spreadsheet_safe(row[role])
             track = "" if role == "label" else role
             if len(self.label_roles) == 1:
                 track = undo_spreadsheet_safe(row.get("track", "")) or track
             yield Span(case, track, start, end, label, place, _confidence(row), exported=False)
-
-    def _time(self, row: dict[str, str], role: str, case: str, place: Place) -> float:
-        text, unit = row[role], self.columns[role].unit
-        if unit == "hours" and text.count(":") == 1:
-            return parse_time(f"{text}:00")
-        if isinstance(text, HoursAndMinutes):
-            raise InputError(
-                f"the spreadsheet holds {text} as hours and minutes, but minutes and seconds may be meant. "
-                "Type times as h:mm:ss, or format the column as text and type them again."
-            )
-        if _GROUPED.fullmatch(text):
-            self.grouped = self.grouped or (place, text)
-        else:
-            self.has_decimal_commas |= "," in text
-            self.has_whole_seconds |= text.isdecimal() and text != "0"
-        if unit == "seconds" or not _PLAIN_NUMBER.fullmatch(text):
-            return parse_time(text, self.findings.frame_rate(case) if TIMECODE.fullmatch(text) else None)
-        number = float(text.replace(",", "."))
-        if unit != "frames":
-            return round(number * _UNIT_SECONDS[unit], 6)
-        if not self.findings.label_fps:
-            raise InputError("it counts frames, at a rate that the sheet does not give. Give --label-fps.")
-        return number / self.findings.label_fps
 
     def _closed(self, spans: list[Span]) -> Iterable[Span]:
         """Let a row without an end last until the next row starts, or else until the video ends."""
@@ -136,4 +106,4 @@ def _joined(spans: Iterable[Span]) -> list[Span]:
 def _confidence(row: dict[str, str]) -> float | None:
     """Return the probability in a report's timeline. Anything else under that heading is an extra column."""
     text = row.get("confidence", "").replace(",", ".")
-    return float(text) if _PLAIN_NUMBER.fullmatch(text) and float(text) <= 1 else None
+    return float(text) if PLAIN_NUMBER.fullmatch(text) and float(text) <= 1 else None
