@@ -17,7 +17,7 @@ from transformers import Trainer
 from surgant import InputError
 from surgant.data.case import Case, Corpus, Split
 from surgant.data.leaks import case_fingerprints, refuse_leaks
-from surgant.data.splits import choose_split, folds, save_folds
+from surgant.data.splits import FOLDS_FILE, choose_split, folds_for, save_folds
 from surgant.storage import LOCK_FILE, atomic_path, locked, writing_to
 from surgant.training.arguments import Arguments, CaseArguments
 
@@ -79,16 +79,11 @@ def train_each_split(arguments: Arguments, corpus: Corpus, train: Callable[[Argu
         return
     if any(sides):
         raise InputError("--cross-validate chooses the cases itself. Leave out the flags that name cases.")
-    how = arguments.cross_validate
-    if how not in ("case", "group") and not how.isdecimal():
-        raise InputError(f"--cross-validate takes `case`, `group` or a number of folds, not `{how}`.")
-    splits = folds(
-        corpus, int(how) if how.isdecimal() else None, by_group=how == "group", seed=arguments.seed
-    )
+    splits = folds_for(corpus, arguments.cross_validate, seed=arguments.seed)
     refuse_leaks(corpus, splits[0])
     with claimed(arguments, corpus.cases.values()):
         if arguments.should_save:
-            save_folds(splits, Path(arguments.output_dir, "folds.json"))
+            save_folds(splits, Path(arguments.output_dir, FOLDS_FILE))
         for number, split in enumerate(splits, 1):
             fold = within(arguments, f"fold-{number}")
             if not is_finished(fold.output_dir):

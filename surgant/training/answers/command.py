@@ -45,15 +45,22 @@ def main(argv: Sequence[str]) -> None:
 def train(arguments: AnswerArguments) -> None:
     """Train one model, or one for each fold."""
     run.refuse_finished(arguments.output_dir)
+    corpus = read_cases(arguments)
+    run.train_each_split(arguments, corpus, partial(train_split, corpus))
+
+
+def read_cases(arguments: AnswerArguments) -> Corpus:
+    """Read and check the data, and settle the one flag that depends on it."""
     corpus = checked(read_corpus(arguments.data, rules=arguments.labels, label_fps=arguments.label_fps))
     if arguments.per_device_train_batch_size is None:
         arguments.per_device_train_batch_size = (
             PAPER_BATCH if corpus.procedure.tracks else PAPER_ENDOVIS_BATCH
         )
-    run.train_each_split(arguments, corpus, partial(_train_split, corpus))
+    return corpus
 
 
-def _train_split(corpus: Corpus, arguments: AnswerArguments, split: Split) -> None:
+def train_split(corpus: Corpus, arguments: AnswerArguments, split: Split) -> None:
+    """Train one model into `arguments.output_dir`."""
     if not any(corpus.cases[name].parts for name in split.train):
         raise InputError(f"No training case in {', '.join(arguments.data)} has a video. Add the videos.")
     seen = [corpus.cases[name] for name in (*split.train, *split.validation)]

@@ -1,0 +1,42 @@
+import re
+
+import pytest
+
+from surgant.cli.main import main
+from surgant.data.read import read_corpus
+from surgant.demo.tour import demo
+
+
+def test_the_operations_vary_in_order_and_length(operations):
+    cases = read_corpus([operations]).cases.values()
+    assert len({tuple(segment.label for segment in case.tracks["phase"]) for case in cases}) == 5
+    assert len({case.labelled_end for case in cases}) > 3
+
+
+def test_the_demo_ends_with_a_report_and_can_be_run_again(backbone, tmp_path, capsys):
+    tiny = ["--encoder", backbone("dinov2"), "--language-model", backbone("gpt2"), "--recognition-only"]
+    report = demo(tmp_path, tiny, pace=0.1)
+    printed = capsys.readouterr().out
+    assert "synthetic" in report.read_text("utf-8")
+    assert printed.count("truth: ") == printed.count("no video: ") == 14
+    assert demo(tmp_path, ["--no-such-flag"]) == report
+    assert capsys.readouterr().out == printed
+
+
+def test_the_demo_leaves_a_folder_of_other_files_alone(tmp_path, capsys):
+    (tmp_path / "mine.txt").write_text("mine")
+    assert main(["demo", "--out", str(tmp_path)]) == 2
+    assert "other files" in capsys.readouterr().err
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
+
+
+@pytest.mark.download
+def test_the_real_demo_beats_its_no_video_baseline(tmp_path, capsys):
+    assert main(["demo", "--out", str(tmp_path)]) == 0
+    table = re.findall(
+        r"^(\w+_(?:accuracy|mae)) +(\S+) +(\S+) +(\S+)$", capsys.readouterr().out, re.MULTILINE
+    )
+    forecast, alone, blind = ({row[0]: row[column] for row in table} for column in (1, 2, 3))
+    for metric in ("phase_accuracy", "next_phase_accuracy", "instrument_accuracy"):
+        assert min(float(forecast[metric]), float(alone[metric])) > float(blind[metric])
+    assert float(forecast["phase_left_mae"]) < float(blind["phase_left_mae"])
