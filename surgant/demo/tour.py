@@ -34,7 +34,7 @@ _SYSTEMS = {"online": "forecast", "language_model": "language model alone", "clo
 
 
 def demo(out: Path, training_flags: Sequence[str] = (), pace: float = 1) -> Path:
-    """Run the demo in a folder of its own, reusing what an earlier one left there. Return the report's path."""
+    """Run the demo in a folder of its own, reusing an earlier one's work. Return the report's path."""
     if not (out / NOTICE_FILE).exists() and (out.is_file() or any(out.glob("*"))):
         raise InputError(f"{out} already holds other files. Choose a new or empty folder with --out.")
     data, model = out / "operations", out / "model"
