@@ -47,6 +47,7 @@ def test_class_names_serve_where_there_are_no_sentences(tmp_path):
     ("frame", "line", "message"),
     [
         ("000", "No bar here", r"frame000_QA\.txt, row 1 is not"),
+        ("000", "Organ?|kidney|remark", "row 1 is not"),
         ("005", "Organ?|kidney", "frame that .* lacks"),
     ],
 )

@@ -1,5 +1,6 @@
 """Finding and reading the files of the public datasets."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from surgant.data.case import WrittenQuestion
 from surgant.data.text import read_rows, read_text
 from surgant.times import MAX_CASE_SECONDS
 from surgant.video import VIDEO_SUFFIXES
+
+logger = logging.getLogger(__name__)
 
 VIDEO_SUFFIX = f"(?:{'|'.join(map(re.escape, VIDEO_SUFFIXES))})"
 _TITLE_ROWS = 20
@@ -124,10 +127,13 @@ def written_questions(files: dict[int, Path]) -> tuple[WrittenQuestion, ...]:
     for second, path in files.items():
         if second > MAX_CASE_SECONDS:
             raise InputError(f"{path} is past the limit of 12 hours a case. Number frames by the second.")
+        earlier = len(questions)
         for row, line in enumerate(read_text(path).splitlines(), 1):
-            question, _, answer = (part.strip() for part in line.partition("|"))
-            if question and answer:
-                questions.append(WrittenQuestion(float(second), question, answer))
-            elif line.strip():
-                raise InputError(f"{path}, row {row} is not `question|answer`. Correct it, or remove it.")
+            match [" ".join(cell.split()) for cell in line.split("|") if cell.strip()]:
+                case [question, answer]:
+                    questions.append(WrittenQuestion(float(second), question, answer))
+                case [_, *_]:
+                    raise InputError(f"{path}, row {row} is not `question|answer`. Correct it, or remove it.")
+        if len(questions) == earlier:
+            logger.info(f"{path} is empty, so its frame gets no written questions.")
     return tuple(questions)
