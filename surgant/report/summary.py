@@ -49,12 +49,13 @@ def _outline(track: str, stretches: list[Stretch], label_count: int) -> Iterator
         return
     visits = by_label(stretches)
     longest = max(confident, key=lambda label: total_seconds(visits[label]))
-    if len(visits) == 1:
-        text = f"The only {track} seen was {longest}."
+    seen = "seen" if len(confident) == len(visits) else "seen with confidence"
+    if len(confident) == 1:
+        text = f"The only {track} {seen} was {longest}."
     else:
-        seen = f"All {label_count}" if len(visits) == label_count else f"{len(visits)} of the {label_count}"
+        count = "All" if len(confident) == label_count else f"{len(confident)} of the"
         seconds = spoken(total_seconds(visits[longest]))
-        text = f"{seen} {_plural(track)} were seen; the longest was {longest} ({seconds})."
+        text = f"{count} {label_count} {_plural(track)} were {seen}; the longest was {longest} ({seconds})."
     yield _about(visits[longest], text, track, longest)
 
 

@@ -89,6 +89,14 @@ def test_doubt_is_called_doubt_and_is_no_return():
     assert marks(summary) == {"uncertain", "cannot tell"}
 
 
+def test_guesses_are_not_counted_as_seen():
+    summary, course = tell(
+        report_of(("access", 30, 0.4), ("repair", 9, 0.5), ("access", 21, 0.4), ("closure", 60))
+    )
+    assert summary[1].text == "The only phase seen with confidence was closure."
+    assert course[0].text == "For 1 min the phase is uncertain; the model suggests access and repair."
+
+
 def test_a_brief_gap_does_not_break_a_sentence():
     _, course = tell(
         report_of(("access", 100), (None, 3), ("access", 100), (None, 2), ("access", 95), ("repair", 60))

@@ -53,7 +53,7 @@ def show(chromium, tmp_path):
     )
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(str(error)))
-    page.on("request", lambda request: requests.append(request.url))
+    page.on("request", lambda request: requests.append(request.url.partition("#")[0]))
 
     def show(report):
         url = write_report(report, tmp_path / "report").as_uri()
@@ -103,6 +103,9 @@ def test_the_ribbon_and_the_sentences_seek(show, report):
     expect(page.locator(".outlook")).not_to_contain_text("at 1:00")
     page.locator(".summary a", has_text="longest").click()
     expect_video_at(page, 25)
+    page.goto(f"{page.url}#t=90")
+    page.reload()
+    expect_video_at(page, 90)
 
 
 def test_the_keyboard_seeks_and_the_sentence_follows_playback(show, report):

@@ -5,4 +5,4 @@ if (data.outlook) {
   showAnswers(player, data.outlook);
   showTimeLeft(data.outlook.timeLeft);
 }
-player.seek(0);
+player.seek(Number(location.hash.replace("#t=", "")) || 0);

@@ -61,7 +61,7 @@ class Lane {
       const uncertain = confidence !== null && confidence < data.confident;
       span.classList.toggle("uncertain", uncertain);
       span.classList.toggle("unlabelled", label === NO_LABEL);
-      if (withNames && name && !uncertain) span.append(element("b", {}, name));
+      if (withNames && name) span.append(element("b", {}, uncertain ? `${name}?` : name));
       ribbon.append(span);
     });
   }
