@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .workflow_chain import Chain, normalised
-from .workflow_evidence import Reliability, Scores, checked, has_evidence, softmax
+from .workflow_evidence import Reliability, Scores, Witness, checked, has_evidence, softmax
 from .workflow_process import Process
 from .workflow_visits import Labelled
 
 SHARPNESSES = 2.0 ** np.arange(6)
-MEMORY_OCTAVES = (-5, -3, -2, -1, 0, 1, 2)  # from the assumed memory
-OCTAVE_COST = 0.1  # how far the sum of the cases' log errors must fall to justify a move by one octave
+MEMORY_OCTAVES = (-4, -3, -2, -1, 0, 1, 2)  # from the assumed memory
+OCTAVE_COST = 0.2  # how far the sum of the cases' log errors must fall to justify each octave
 ASSUMED_WORTH = 1.5  # in cases, of the assumed confusion
 
 
@@ -50,14 +50,15 @@ def measured(
     pooled = ASSUMED_WORTH * assumed.confusion + sum(confusions)
     held_out = [Reliability(normalised(pooled - own), assumed.memory, sharpness) for own in confusions]
     process = Process(chain)
+    thinned = [_thinned(case, process.tick / 2) for case in cases]
 
     def cost(octaves: int) -> float:
         errors = [
-            _timeline_error(process, track, case, replace(others, memory=assumed.memory * 2**octaves))
-            for case, others in zip(cases, held_out, strict=True)
+            _error(process, track, case, replace(others, memory=assumed.memory * 2**octaves))
+            for case, others in zip(thinned, held_out, strict=True)
         ]
         # Logs, so that one odd case does not decide for all.
-        return float(np.log(np.add(errors, 0.01)).sum() + OCTAVE_COST * octaves**2)
+        return float(np.log(np.add(errors, 0.01)).sum() + OCTAVE_COST * abs(octaves))
 
     memory = assumed.memory * 2 ** min(MEMORY_OCTAVES, key=cost)
     return Reliability(normalised(pooled), memory, sharpness, len(cases))
@@ -77,7 +78,8 @@ def _brier(chances: np.ndarray, truth: np.ndarray) -> float:
 
 
 def _frame_error(cases: Sequence[_Marked], sharpness: float) -> float:
-    return sum(_brier(softmax(sharpness * case.scores), case.truth) for case in cases)
+    errors = [_brier(softmax(sharpness * case.scores), case.truth) for case in cases]
+    return float(np.mean(errors) + 0.005 * np.log2(sharpness))  # a tie leaves the scores as they are
 
 
 def _confusion(case: _Marked, sharpness: float, typical_seconds: float) -> np.ndarray:
@@ -87,13 +89,18 @@ def _confusion(case: _Marked, sharpness: float, typical_seconds: float) -> np.nd
     return counts * spacing / (counts.sum(1, keepdims=True) * spacing + typical_seconds / 2)
 
 
-def _timeline_error(process: Process, track: str, case: _Marked, reliability: Reliability) -> float:
+def _thinned(case: _Marked, spacing: float) -> _Marked:
+    """Keep the search quick. A sample's worth follows from its spacing, so the result carries over."""
+    labelled = case.truth.any(1)
+    _, kept = np.unique(2 * (case.times // spacing) + labelled, return_index=True)
+    return _Marked(*(column[np.sort(kept)] for column in case))
+
+
+def _error(process: Process, track: str, case: _Marked, reliability: Reliability) -> float:
+    """Return the sum of the online and the offline error."""
     labels = process.chain.labels_of(track)
-    logs = reliability.evidence(case.times, case.scores)[:, labels]
-    # Pooling the samples of each step keeps the search quick.
-    _, firsts = np.unique(case.times // process.tick, return_index=True)
-    posterior = process.smooth(case.times[firsts], softmax(np.add.reduceat(logs, firsts)), from_start=True)
-    chances = np.repeat(
-        posterior @ np.eye(case.truth.shape[1])[labels], np.diff([*firsts, len(logs)]), axis=0
-    )
-    return _brier(chances, case.truth)
+    lasting, recent = Witness(reliability).hear(case.times, case.scores)
+    online, offline = process.posteriors(case.times, softmax(lasting[:, labels]), from_start=True)
+    members = np.eye(case.truth.shape[1])[labels]
+    online = normalised(online @ members * softmax(recent))
+    return _brier(online, case.truth) + _brier(offline @ members, case.truth)

@@ -36,7 +36,7 @@ def decode(
 ) -> dict[str, list[Span]]:
     """Return the segments of the chain's tracks, from each sample's log-likelihoods for any of them."""
     logs = np.sum([rows[:, chain.labels_of(track)] for track, rows in evidence.items()], axis=0)
-    posterior = Process(chain).smooth(times, softmax(logs), from_start)
+    _, posterior = Process(chain).posteriors(times, softmax(logs), from_start)
     found, allowed = {}, posterior
     for track in chain.tracks:
         names, label_of = labels[track], chain.labels_of(track)

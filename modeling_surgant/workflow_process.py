@@ -9,7 +9,7 @@ from itertools import repeat
 
 import numpy as np
 
-from .workflow_chain import STAGES, Chain
+from .workflow_chain import STAGES, Chain, normalised
 
 LATE_START = 0.02  # the chance that a recording said to be whole begins in mid-operation
 CUT_SHORT = 0.02  # and that it stops before the operation does
@@ -62,8 +62,8 @@ class Process:
         belief *= likelihood
         belief /= belief.sum()
 
-    def smooth(self, times: np.ndarray, likelihoods: np.ndarray, from_start: bool) -> np.ndarray:
-        """Return each state's probability at each sample, given the states' likelihoods at all of them."""
+    def posteriors(self, times: np.ndarray, likelihoods: np.ndarray, from_start: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Return each state's probability at each sample, given the samples up to it and given them all."""
         gaps = np.diff(times, prepend=0 if from_start else times[0]).tolist()
         belief = self.start(from_start)
         beliefs = np.empty((len(gaps), *belief.shape), np.float32)
@@ -81,7 +81,7 @@ class Process:
             future /= future.max()
             for leaving in self._steps(gaps[sample]):
                 future += leaving * (np.concatenate([future[1:], future[:1] @ self.jump.T]) - future)
-        return posterior / posterior.sum(1, keepdims=True)
+        return beliefs.reshape(len(gaps), -1, likelihoods.shape[1]).sum(1), normalised(posterior)
 
     def _steps(self, seconds: float) -> Iterator[np.ndarray]:
         """Return the chance of leaving a stage, once for each step that this time takes."""
