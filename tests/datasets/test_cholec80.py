@@ -76,3 +76,10 @@ def test_skipped_rows_and_unlabelled_videos_are_reported(tmp_path):
 def test_predictions_in_a_subfolder_do_not_pass_for_labels(tmp_path):
     write_lines(write_cholec80(tmp_path, [1], video=False) / "predictions" / "video02-phase.txt", ["0\t0"])
     assert list(read_corpus(tmp_path).cases) == ["video01"]
+
+
+def test_a_tool_file_that_is_cut_short_is_refused(tmp_path):
+    path = write_cholec80(tmp_path, [1], video=False) / "tool_annotations" / "video01-tool.txt"
+    write_lines(path, path.read_text().splitlines()[:4])
+    with pytest.raises(InputError, match="covers only 0:00 to 0:03 of a case labelled until 0:22"):
+        read_corpus(tmp_path)

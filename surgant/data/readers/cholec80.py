@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from processing_surgant.procedure import INSTRUMENT, Track
 from surgant.data.case import Case, Corpus, Split
-from surgant.data.readers.files import VIDEO_SUFFIX, Table, nearby, numbered
+from surgant.data.readers.files import VIDEO_SUFFIX, Table, nearby, numbered, refuse_short_instruments
 from surgant.data.readers.options import ReadOptions
 from surgant.data.timeline import Timeline
 from surgant.procedures import builtin
@@ -38,8 +38,9 @@ def read(folder: Path, options: ReadOptions) -> Corpus:
     for number, path in phases.items():
         tracks = {"phase": _phases(path, procedure.tracks["phase"], notes)}
         if number in tools:
-            instruments = _instruments(tools[number], procedure.tracks[INSTRUMENT], notes)
-            tracks[INSTRUMENT] = instruments.until(tracks["phase"].end)
+            tracks[INSTRUMENT] = _instruments(
+                tools[number], procedure.tracks[INSTRUMENT], tracks["phase"], notes
+            )
         name = f"video{number:02}"
         cases[name] = Case(name, tracks, (videos[number],) if number in videos else ())
     return Corpus(procedure, cases, _SPLIT, notes)
@@ -58,11 +59,12 @@ def _phases(path: Path, track: Track, notes: list[str]) -> Timeline:
     return Timeline.from_presence(starts, ids[:, None] == np.arange(len(track.names)), track.names, end)
 
 
-def _instruments(path: Path, track: Track, notes: list[str]) -> Timeline:
+def _instruments(path: Path, track: Track, phases: Timeline, notes: list[str]) -> Timeline:
     table = Table.read(path, ("Frame", *track.names), needs_header=False)
     order, starts, end = _row_times(table, notes)
+    refuse_short_instruments(path, starts[0], end, phases)
     present = np.stack([table.integers(name, 0, 1) for name in track.names], axis=1)
-    return Timeline.from_presence(starts, present[order], track.names, end)
+    return Timeline.from_presence(starts, present[order], track.names, end).until(phases.end)
 
 
 def _row_times(table: Table, notes: list[str]) -> tuple[NDArray[np.intp], NDArray[np.float64], float]:

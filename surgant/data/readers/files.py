@@ -14,13 +14,15 @@ from processing_surgant.procedure import Track, label_key
 from surgant import InputError
 from surgant.data.case import WrittenQuestion
 from surgant.data.text import read_rows, read_text
-from surgant.times import MAX_CASE_SECONDS
+from surgant.data.timeline import Timeline
+from surgant.times import MAX_CASE_SECONDS, format_time
 from surgant.video import VIDEO_SUFFIXES
 
 logger = logging.getLogger(__name__)
 
 VIDEO_SUFFIX = f"(?:{'|'.join(map(re.escape, VIDEO_SUFFIXES))})"
 _TITLE_ROWS = 20
+_SLACK = 5  # seconds by which two label files of one case may differ
 _MAX_ROWS = 25 * MAX_CASE_SECONDS + 1  # a row for each frame
 
 
@@ -121,9 +123,18 @@ class Table:
         return np.array([ids[cell] for cell in cells])
 
 
+def refuse_short_instruments(path: Path, first: float, end: float, labels: Timeline) -> None:
+    """Refuse a file that covers only part of the labelled time, as the rest would read as "no instrument"."""
+    if any(segment.start < first - _SLACK or segment.end > end + _SLACK for segment in labels):
+        raise InputError(
+            f"{path} covers only {format_time(first)} to {format_time(end)} of a case labelled until "
+            f"{format_time(labels.end)}. Restore the whole file, or remove it."
+        )
+
+
 def written_questions(files: dict[int, Path]) -> tuple[WrittenQuestion, ...]:
     """Read files of `question|answer` lines, each about the frame at the second that is its key."""
-    questions = []
+    questions: list[WrittenQuestion] = []
     for second, path in files.items():
         if second > MAX_CASE_SECONDS:
             raise InputError(f"{path} is past the limit of 12 hours a case. Number frames by the second.")

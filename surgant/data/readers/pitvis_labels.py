@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from processing_surgant.procedure import INSTRUMENT, Track, label_key
 from processing_surgant.questions import PAPER_OCCLUDED
-from surgant.data.readers.files import Table
+from surgant.data.readers.files import Table, refuse_short_instruments
 from surgant.data.timeline import Timeline
 from surgant.procedures import builtin
 
@@ -48,7 +48,7 @@ def read_change_points(path: Path, instruments: Path | None, number: int, notes:
     _note_contradictions(table, "str_step", ids, _STEP_TRACK, notes)
     if (late := np.flatnonzero(np.diff(seconds) < 0)).size:
         notes.append(f"{path}, row {table.rows[late[0]]} is out of order. The rows are sorted by time.")
-    if label_key(table.columns["str_step"][seconds.argmin()]) == label_key("operation ended"):
+    if label_key(table.columns["str_step"][int(seconds.argmin())]) == label_key("operation ended"):
         notes.append(f"{path} opens with `operation_ended`, which is taken as not yet started.")
     if ids[seconds.argmax()] != _OUTSIDE:
         raise table.error(int(seconds.argmax()), "the last step never ends. Add a row for `operation_ended`.")
@@ -59,6 +59,7 @@ def read_change_points(path: Path, instruments: Path | None, number: int, notes:
     for id_column, name_column in zip(_INSTRUMENT_IDS, _INSTRUMENT_NAMES, strict=True):
         _note_contradictions(table, name_column, _instrument_ids(table, id_column), _INSTRUMENT_TRACK, notes)
     seconds = _seconds(table, notes)
+    refuse_short_instruments(instruments, seconds.min(), seconds.max() + 1, steps)
     names = np.array([table.columns[column] for column in _INSTRUMENT_NAMES])
     spellings = [name for name in np.unique(names) if label_key(name) == label_key(PAPER_OCCLUDED)]
     occluded = _timeline(seconds, np.isin(names, spellings).any(axis=0)[:, None], [PAPER_OCCLUDED])
@@ -103,7 +104,7 @@ def _instruments(
 ) -> tuple[Timeline, Timeline]:
     first, second = (_instrument_ids(table, column) for column in _INSTRUMENT_IDS)
     present = _one_hot(first, _INSTRUMENT_TRACK) | _one_hot(second, _INSTRUMENT_TRACK)
-    outside = ((first == _OUTSIDE) | also_outside)[:, None]
+    outside = np.logical_or(first == _OUTSIDE, also_outside)[:, None]
     return _timeline(seconds, present, _INSTRUMENT_TRACK.names), _timeline(seconds, outside, [OUT_OF_PATIENT])
 
 
