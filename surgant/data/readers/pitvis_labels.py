@@ -104,7 +104,7 @@ def _instruments(
 ) -> tuple[Timeline, Timeline]:
     first, second = (_instrument_ids(table, column) for column in _INSTRUMENT_IDS)
     present = _one_hot(first, _INSTRUMENT_TRACK) | _one_hot(second, _INSTRUMENT_TRACK)
-    outside = np.logical_or(first == _OUTSIDE, also_outside)[:, None]
+    outside = np.reshape((first == _OUTSIDE) | also_outside, (-1, 1))
     return _timeline(seconds, present, _INSTRUMENT_TRACK.names), _timeline(seconds, outside, [OUT_OF_PATIENT])
 
 
