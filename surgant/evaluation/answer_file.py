@@ -2,20 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import fields
 from pathlib import Path
 
 import pyarrow as pa
-from pyarrow import compute, json, parquet
+from pyarrow import compute, dataset
 
 from processing_surgant.questions import wording_key
 from surgant import InputError
-from surgant.data.case import Corpus
+from surgant.data.case import Corpus, Split
 from surgant.evaluation.exam import Exam, Replies
 from surgant.evaluation.source import Fold, Respondent
 from surgant.questions import WRITTEN
 from surgant.questions.export import COLUMNS
 
-_NEEDED = pa.schema(column for column in COLUMNS if column.name != "split")
 _TIME_SLACK = 0.01  # seconds, for times that were written rounded
 
 
@@ -24,21 +24,10 @@ class AnswerFile:
 
     def __init__(self, path: Path) -> None:
         self.name = str(path)
-        try:
-            if path.suffix.lower() == ".parquet":
-                table = parquet.read_table(path, columns=_NEEDED.names).cast(_NEEDED)
-            else:
-                options = json.ParseOptions(explicit_schema=_NEEDED, unexpected_field_behavior="ignore")
-                table = json.read_json(path, parse_options=options)
-            for name in _NEEDED.names:
-                if table[name].null_count >= (len(table) if name in ("question", "answer") else 1):
-                    raise ValueError(f"rows lack the column `{name}`")
-        except (OSError, ValueError, pa.ArrowException) as error:
-            raise InputError(
-                f"{path} cannot be read: {str(error).splitlines()[0]}. Give a file like that of `surgant "
-                f"questions`, in UTF-8, with the columns {', '.join(_NEEDED.names)}."
-            ) from error
-        self._table = table
+        self._table = _read(path)
+        # The rows of training cases may still hold the reference answers, and must not be scored unasked.
+        sides = (self._table.filter(compute.field("split") == side.name) for side in fields(Split))
+        self.split: Split | None = Split(*(tuple(side["case"].unique().to_pylist()) for side in sides))
 
     def covered(self, corpus: Corpus) -> Collection[str]:
         return self._table["case"].unique().to_pylist()
@@ -58,7 +47,8 @@ class AnswerFile:
 
     def _answers(self, exam: Exam) -> dict[tuple, list[str]]:
         """Return a case's answers by question. Only a written question can be asked twice at one moment."""
-        rows = self._table.filter(compute.field("case") == exam.case.name).drop_columns("case").to_pydict()
+        rows = self._table.filter(compute.field("case") == exam.case.name)
+        rows = rows.select(["time", "task", "question", "answer"]).to_pydict()
         answers = defaultdict(list)
         for time, task, question, answer in zip(*rows.values(), strict=True):
             sample = round(time * exam.fps) if abs(time) < float("inf") else -1
@@ -71,6 +61,22 @@ class AnswerFile:
                         f"with `{given[0]}` and `{given[-1]}`. Keep one."
                     )
         return answers
+
+
+def _read(path: Path) -> pa.Table:
+    try:
+        kind = "parquet" if path.suffix.lower() == ".parquet" else "json"
+        table = dataset.dataset(path, COLUMNS, kind).to_table()
+        for name, tolerated in {"case": 0, "time": 0, "task": 0, "answer": len(table) - 1}.items():
+            if table[name].null_count > tolerated:
+                raise ValueError(f"rows lack the column `{name}`" if len(table) else "it is empty")
+    except (OSError, ValueError, pa.ArrowException) as error:
+        cause = str(error).splitlines()[0] if path.exists() else "it does not exist"
+        raise InputError(
+            f"{path} cannot be read: {cause}. Give a file like that of `surgant questions`, in UTF-8, "
+            "with the columns case, time (in seconds), task, question and answer."
+        ) from error
+    return table
 
 
 def _key(sample: int, task: str, wording: str) -> tuple:

@@ -1,5 +1,6 @@
 """A checkpoint of either kind, or a folder with one for each fold. The only source that needs torch."""
 
+import logging
 from collections.abc import Callable, Collection
 from functools import lru_cache, partial
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from processing_surgant.procedure import Procedure
+from surgant import InputError
 from surgant.data.case import Case, Corpus
 from surgant.data.leaks import refuse_trained_on
 from surgant.data.splits import FOLDS_FILE, load_folds
@@ -15,6 +18,8 @@ from surgant.evaluation.recognition import Recognition, frame_replies, latest, o
 from surgant.evaluation.source import LANGUAGE_MODEL, Fold, Respondent
 from surgant.inference.checkpoint import Checkpoint, Reading, load_checkpoint
 from surgant.video import open_video
+
+logger = logging.getLogger(__name__)
 
 
 class Model:
@@ -29,12 +34,17 @@ class Model:
         index = Path(self.name, FOLDS_FILE)
         self.folds = load_folds(index) if not isinstance(model, Checkpoint) and index.is_file() else None
         self.checkpoint = lru_cache(1)(self._load)  # one fold's weights at a time
+        self.split = None if self.folds else self.checkpoint(0).split
 
     def covered(self, corpus: Corpus) -> Collection[str]:
         return [name for name, case in corpus.cases.items() if case.parts]
 
     def respondent(self, corpus: Corpus, number: int, fold: Fold) -> Respondent:
         checkpoint = self.checkpoint(number if self.folds else 0)
+        if _label_names(checkpoint.procedure) != _label_names(corpus.procedure):
+            raise InputError(f"{self.name} has other labels than the first model. Evaluate it on its own.")
+        if not checkpoint.trained_on:
+            logger.warning(f"{self.name} has no record of its training cases, so a leak cannot be ruled out.")
         refuse_trained_on([corpus.cases[name] for name in fold.test], checkpoint.trained_on)
         # Unseen videos lend themselves first. With one test case, a training case has to.
         lenders = fold.test if len(fold.test) > 1 else (*fold.test, *fold.calibration, *fold.fit)
@@ -73,6 +83,10 @@ class Model:
             scores = {track: rows[played] for track, rows in reading.online.items()}
             replies["online"] = online_replies(exam, Recognition(times, scores), checkpoint.workflow)
         return replies
+
+
+def _label_names(procedure: Procedure) -> dict[str, tuple[str, ...]]:
+    return {name: track.names for name, track in procedure.tracks.items()}
 
 
 def _read(checkpoint: Checkpoint, case: Case) -> Reading:

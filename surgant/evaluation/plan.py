@@ -52,7 +52,7 @@ def plan_folds(
             )
         folds = _new_folds(corpus, choice, covered if sources else None)
     elif sources:
-        saved_split = models[0].checkpoint(0).split if models else None
+        saved_split = next((source.split for source in sources if source.split), None)
         folds = _split_for_sources(corpus, choice, covered, saved_split, is_model=bool(models))
     else:
         split = choose_split(corpus, choice.train, choice.validation or NO_CASES, choice.test, choice.seed)
@@ -60,8 +60,8 @@ def plan_folds(
         if not split.train:
             raise InputError("No case is left to fit the baselines on. Give more in --data or --train-cases.")
     _refuse_unscorable(corpus, folds, sources)
-    for fold in folds[:1] if choice.cross_validate else folds:  # each of those folds holds every case
-        refuse_leaks(corpus, Split(_without(fold.fit, fold.calibration), fold.calibration, fold.test))
+    test, fit, calibration = folds[0]  # where there are several, each holds every case
+    refuse_leaks(corpus, Split(_without(fit, calibration), calibration, test))
     return folds
 
 
@@ -113,9 +113,9 @@ def _split_for_sources(
     usual = saved or (corpus.published_split if is_model or len(covered) == len(corpus.cases) else None)
     test = given.get("test", (usual and _among(free, usual.test)) or free)
     if "test" not in given and (left_out := _without(free, test)) and not is_model:
-        logger.info(f"The published test cases are scored, and not the predictions for {some_of(left_out)}.")
+        logger.info(f"Only the test cases are scored, not the predictions for {some_of(left_out)}.")
     if saved and "test" not in given and (absent := _without(saved.test, test)):
-        logger.warning(f"The run's test cases {some_of(absent)} are not among the cases that can be scored.")
+        logger.warning(f"The saved test cases {some_of(absent)} are not among the cases that can be scored.")
     validation = given.get("validation", ())
     trained = _among(corpus.cases, saved.train + saved.validation) if saved else ()
     fit = given.get("train", _without(trained or corpus.cases, test, validation))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import cycle
 from pathlib import Path
 
 import matplotlib as mpl
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from surgant.data.timeline import UNLABELLED
 from surgant.evaluation.scoring import Trace
-from surgant.report.colours import NO_LABEL, label_colours
+from surgant.report.colours import NO_LABEL, PALETTE, label_colours
 from surgant.storage import atomic_path
 
 NO_ANSWER = "no answer"
@@ -60,7 +61,8 @@ def plot_timelines(traces: Mapping[str, Trace], names: Sequence[str], path: Path
 
 def plot_time_left(traces: Mapping[str, Trace], path: Path, title: str) -> None:
     """Draw, for each case, the true minutes left and each system's, with its 80% range if it has one."""
-    colours = label_colours(dict.fromkeys(system for trace in traces.values() for system in trace.said))
+    systems = dict.fromkeys(system for trace in traces.values() for system in trace.said)
+    colours = dict(zip(systems, cycle(PALETTE[2:])))  # its first two are both blue
     columns = min(3, len(traces))
     rows = -(-len(traces) // columns)
     with _figure(path, 1.5 + 3.4 * columns, 1.1 + 2.4 * rows, title) as figure:

@@ -10,7 +10,7 @@ import numpy as np
 from modeling_surgant.workflow import Workflow
 from processing_surgant.procedure import Procedure
 from surgant import InputError
-from surgant.data.case import Case, Corpus
+from surgant.data.case import Case, Corpus, Split
 from surgant.data.read import read_corpus
 from surgant.data.readers.options import Rules
 from surgant.evaluation.exam import Exam, Replies
@@ -21,6 +21,8 @@ from surgant.inference.workflows import calibrate_workflow, fit_workflow, scores
 
 class PredictedTimelines:
     """Gives `frame`, and `online` and `offline` from a workflow model that is fitted for each fold."""
+
+    split: Split | None = None
 
     def __init__(
         self, path: Path, procedure: Procedure, *, fps: float, rules: Rules, label_fps: float | None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from processing_surgant.procedure import Procedure
 from surgant.data.readers.options import Rules
+from surgant.evaluation.exam import scored_questions
 from surgant.evaluation.scoreboard import Difference, Scoreboard
 from surgant.evaluation.scoring import CaseResult, Trace
 from surgant.evaluation.source import Fold
@@ -17,7 +19,8 @@ from surgant.metrics.timelines import class_scores
 FORMAT_VERSION = 1
 
 _ORDER = ("constant", "clock", "language_model", "frame", "online", "offline")
-_HEADLINE = re.compile(r".*_(accuracy|edit|set_f1|mae|coverage)|bleu_4|rouge_l|meteor|exact_match")
+_TASK_HEADLINES = ("accuracy", "edit", "set_f1", "mae", "coverage")
+_WORD_HEADLINES = ("bleu_4", "rouge_l", "meteor", "exact_match")
 
 
 class Evaluation:
@@ -53,19 +56,22 @@ class Evaluation:
         systems = sorted(self.whole.rows | self.selection.rows, key=_rank)
         self.rows = {system: self.board(system).rows[system] for system in systems}
         self.intervals = {system: self.board(system).intervals[system] for system in systems}
+        self.withheld = [
+            pair for system in systems for pair in self.board(system).withheld if pair[0] == system
+        ]
         self.cases = {
             case: {system: self.board(system).cases[case].get(system, {}) for system in systems}
             for case in results
         }
 
-    @property
+    @cached_property
     def headline_metrics(self) -> list[str]:
         """The metrics that tables show, and that are compared."""
-        metrics = dict.fromkeys(metric for row in self.rows.values() for metric in row)
-        shown = [metric for metric in metrics if _HEADLINE.fullmatch(metric)]
-        return sorted(
-            shown, key=lambda metric: not metric.endswith(("_accuracy", "_edit", "_f1", "_mae", "_coverage"))
-        )
+        tasks = scored_questions(self.procedure)
+        metrics = [*(f"{task}_{name}" for task in tasks for name in _TASK_HEADLINES), *_WORD_HEADLINES]
+        had = {metric for row in self.rows.values() for metric in row}
+        had |= {metric for _, metric in self.withheld}
+        return [metric for metric in metrics if metric in had]
 
     def board(self, *systems: str) -> Scoreboard:
         """Return the scores on the most questions that all these systems were asked."""
@@ -102,8 +108,7 @@ class Evaluation:
             "cases": self.cases,
             "differences": differences,
             "classes": {track: self._classes(track) for track in self.procedure.exclusive_tracks},
-            "withheld": self.whole.withheld
-            + [w for w in self.selection.withheld if w[0] not in self.whole.rows],
+            "withheld": self.withheld,
             "selection": {"moments": self.selected, "rows": self.selection.rows} if self.selected else None,
             "folds": [fold._asdict() for fold in self.folds],
             "settings": {"sources": self.sources, "labels": self.labels, "fps": self.fps},

@@ -13,6 +13,7 @@ from tqdm.auto import tqdm
 from surgant import InputError
 from surgant.data.case import Corpus
 from surgant.data.checks import checked
+from surgant.data.problems import some_of
 from surgant.data.read import read_corpus
 from surgant.data.readers.options import Rules
 from surgant.evaluation import processes
@@ -89,6 +90,14 @@ def evaluate(
         return Exam(corpus.cases[name], corpus.procedure, fps=fps, rules=labels, share=share)
 
     results = dict(processes.gathered(list(_results(corpus, folds, sources, exam_of))))
+    if not any(
+        tallies
+        for result in results.values()
+        for tallies in (result.selection_tallies or result.tallies).values()
+    ):
+        raise InputError(
+            f"Nothing that is predicted is labelled in {some_of(tested)}. Check the tracks in --data."
+        )
     return Evaluation(
         corpus.procedure,
         {name: results[name] for name in corpus.cases if name in results},

@@ -46,11 +46,6 @@ class Scoreboard:
             for metric, by_case in metrics.items():
                 self._add(system, metric, _defined(by_case))
 
-    @property
-    def metrics(self) -> list[str]:
-        """Every metric that any system has."""
-        return list(dict.fromkeys(metric for row in self.rows.values() for metric in row))
-
     def difference(self, system: str, other: str, metric: str) -> Difference | None:
         """Return `system` less `other`, resampling the same cases for both, or None if they share none."""
         ours, theirs = (_defined(self._tallies[name].get(metric, {})) for name in (system, other))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple, Protocol
 
-from surgant.data.case import Corpus
+from surgant.data.case import Corpus, Split
 from surgant.evaluation.exam import Exam, Replies
 
 LANGUAGE_MODEL = "language_model"
@@ -20,11 +20,14 @@ class Fold(NamedTuple):
 
 
 class Source(Protocol):
-    """`name` is for messages. `covered` are the cases that it can be scored on."""
+    """`name` is for messages, and `split` is the one that it was made with, if it says."""
 
     name: str
+    split: Split | None
 
-    def covered(self, corpus: Corpus) -> Collection[str]: ...
+    def covered(self, corpus: Corpus) -> Collection[str]:
+        """Return the cases that it can be scored on."""
+        ...
 
     def respondent(self, corpus: Corpus, number: int, fold: Fold) -> Respondent:
         """Get ready for the fold with this number, counted from 0."""

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from tabulate import tabulate
 
@@ -14,9 +14,8 @@ from surgant.evaluation.scoreboard import Interval, Scoreboard
 from surgant.metrics.answers import MAX_UNPARSED_PERCENT
 
 
-def terminal_text(evaluation: Evaluation, by_case: str | None = None) -> str:
-    """Return the scores, the differences that matter, and one metric (by default the first) by case."""
-    metrics = evaluation.headline_metrics
+def terminal_text(evaluation: Evaluation) -> str:
+    """Return the scores, and the paired differences that matter."""
     parts = [_heading(evaluation), _scores(evaluation, evaluation.whole)]
     if evaluation.selected:
         parts += [
@@ -29,31 +28,30 @@ def terminal_text(evaluation: Evaluation, by_case: str | None = None) -> str:
             "Paired differences. A * marks an interval that excludes 0:",
             _differences(evaluation, pairs),
         ]
-    by_case = _known(by_case or metrics[0], "metric", {m for row in evaluation.rows.values() for m in row})
-    systems = [system for system, row in evaluation.rows.items() if by_case in row]
-    rows = [
-        [case, *(_number(row[s].get(by_case)) for s in systems)] for case, row in evaluation.cases.items()
-    ]
-    return "\n\n".join([*parts, f"{by_case} by case:", _table(rows, ["case", *systems])])
+    return "\n\n".join(parts)
+
+
+def by_case_text(evaluation: Evaluation, metric: str | None = None) -> str:
+    """Return one metric, by default the first, for each case and system."""
+    metric = metric or evaluation.headline_metrics[0]
+    _refuse_unknown(metric, "metric", {name for row in evaluation.rows.values() for name in row})
+    systems = [system for system, row in evaluation.rows.items() if metric in row]
+    rows = [[case, *(_number(row[s].get(metric)) for s in systems)] for case, row in evaluation.cases.items()]
+    return f"{metric} by case:\n\n{_table(rows, ['case', *systems])}"
 
 
 def comparison_text(evaluation: Evaluation, system: str, other: str) -> str:
     """Return one system less another, for each case and over all."""
-    differences = evaluation.differences(
-        *(_known(name, "system", evaluation.rows) for name in (system, other))
-    )
+    for name in (system, other):
+        _refuse_unknown(name, "system", evaluation.rows)
+    cases = evaluation.board(system, other).cases
     rows = [
-        [
-            metric,
-            case,
-            *(_number(evaluation.board(system, other).cases[case][s][metric]) for s in (system, other)),
-            f"{value:+.2f}",
-        ]
-        for metric, difference in differences.items()
+        [metric, case, *(_number(cases[case][name][metric]) for name in (system, other)), f"{value:+.2f}"]
+        for metric, difference in evaluation.differences(system, other).items()
         for case, value in difference.cases.items()
     ]
     by_case = _table(rows, ["metric", "case", system, other, "difference"])
-    return "\n\n".join([_heading(evaluation), by_case, _differences(evaluation, [(system, other)])])
+    return f"{by_case}\n\n{_differences(evaluation, [(system, other)])}"
 
 
 def csv_text(evaluation: Evaluation) -> str:
@@ -119,17 +117,18 @@ def _scores(evaluation: Evaluation, board: Scoreboard, style: str = "simple") ->
             return "withheld"
         return _number(board.rows[system].get(metric)) + _range(board.intervals[system].get(metric))
 
-    metrics = [*evaluation.headline_metrics, *(metric for _, metric in board.withheld)]
+    metrics = list(evaluation.headline_metrics)
     if any(row.get("unparsed") for row in board.rows.values()):
         metrics.append("unparsed")
-    rows = [[metric, *(cell(system, metric) for system in systems)] for metric in dict.fromkeys(metrics)]
+    rows = [[metric, *(cell(system, metric) for system in systems)] for metric in metrics]
     return _table([row for row in rows if any(row[1:])], ["", *systems], style)
 
 
 def _telling_pairs(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
     """Yield each system with what it has to beat: the clock, its control, or the scores that it refines."""
     for system in evaluation.rows:
-        kind, number = system.rstrip("0123456789_"), system[len(system.rstrip("0123456789_")) :]
+        kind = system.rstrip("0123456789_")
+        number = system.removeprefix(kind)
         rivals = {
             "clock": ["constant"] if len(evaluation.rows) == 2 else [],
             "frame": [] if f"online{number}" in evaluation.rows else ["clock"],
@@ -155,12 +154,11 @@ def _differences(evaluation: Evaluation, pairs: Sequence[tuple[str, str]]) -> st
     return _table(rows, ["", *(f"{system}\n- {other}" for system, other in pairs)])
 
 
-def _known(name: str, kind: str, names: Sequence[str] | set[str] | dict) -> str:
+def _refuse_unknown(name: str, kind: str, names: Collection[str]) -> None:
     if name not in names:
         raise InputError(
             f"There is no {kind} `{name}` in these results. Choose from {', '.join(sorted(names))}."
         )
-    return name
 
 
 def _number(value: float | None) -> str:

@@ -75,7 +75,8 @@ def run(arguments: argparse.Namespace) -> None:
         save_evaluation(evaluation, out)
     if as_json:
         print(json.dumps(evaluation.to_dict()))
-    elif compare:
-        print(tables.comparison_text(evaluation, *compare))
-    else:
-        print(tables.terminal_text(evaluation, by_case))
+        return
+    print(tables.terminal_text(evaluation), end="\n\n")
+    print(
+        tables.comparison_text(evaluation, *compare) if compare else tables.by_case_text(evaluation, by_case)
+    )

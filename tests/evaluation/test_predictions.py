@@ -1,0 +1,118 @@
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+
+from surgant import InputError
+from surgant.evaluation import evaluate, predicted_timelines
+from tests.evaluation.folders import CASES, question_rows, write_labels, write_rows
+from tests.layouts import write_endovis, write_pitvis_change_points
+
+FPS = 0.1
+
+
+@pytest.fixture
+def rows(data, tmp_path):
+    return question_rows(data, tmp_path, "--test-cases", "3,4", "--fps", str(FPS))
+
+
+def test_the_predicted_cases_are_scored_and_kept_out_of_fitting(data, tmp_path):
+    result = evaluate(data=data, predictions=write_labels(tmp_path / "p", {"a4": CASES["a4"]}), fps=FPS)
+    assert [(fold.test, fold.fit) for fold in result.folds] == [(("a4",), ("a1", "a2", "a3"))]
+    assert list(result.rows) == ["constant", "clock", "frame", "online", "offline"]
+    assert {score for name, score in result.rows["frame"].items() if "unparsed" not in name} == {100}
+    assert result.rows["offline"]["phase_accuracy"] > 95
+    assert {"next_phase_accuracy", "phase_left_mae", "surgery_left_coverage"} <= set(result.rows["online"])
+    assert "surgery_left_mae" not in result.rows["offline"]
+
+
+def test_time_without_a_prediction_counts_as_wrong(data, tmp_path):
+    predictions = write_labels(tmp_path / "p", {"a4": {"open": 2, "cut": 4}})
+    rows = evaluate(data=data, predictions=predictions, fps=FPS).rows
+    assert (rows["frame"]["phase_accuracy"], rows["frame"]["unparsed"]) == (75, 25)
+    assert rows["online"]["phase_unparsed"] == 25
+
+
+def test_a_test_case_without_predictions_is_refused(data, tmp_path):
+    predictions = write_labels(tmp_path / "p", {"a4": CASES["a4"]})
+    with pytest.raises(InputError, match="cannot be scored on a3"):
+        evaluate(data=data, predictions=predictions, test_cases="3,4")
+    with pytest.raises(InputError, match="predictions for b4"):
+        evaluate(data=data, predictions=write_labels(tmp_path / "q", {"b4": CASES["a4"]}))
+
+
+@pytest.mark.parametrize("choice", [{}, {"cross_validate": "2"}, {"test_cases": "4"}])
+def test_no_scored_case_is_fitted_or_calibrated_on(data, monkeypatch, choice):
+    fitted, calibrated = [], []
+    fit = predicted_timelines.fit_workflow
+
+    def spy_fit(procedure, cases):
+        fitted.append({case.name for case in cases})
+        return fit(procedure, cases)
+
+    def spy_calibrate(workflow, readings):
+        calibrated.append({case.name for case, *_ in readings})
+        return workflow
+
+    monkeypatch.setattr(predicted_timelines, "fit_workflow", spy_fit)
+    monkeypatch.setattr(predicted_timelines, "calibrate_workflow", spy_calibrate)
+    result = evaluate(data=data, predictions=data, fps=FPS, **choice)
+    assert list(result.cases) == (["a4"] if "test_cases" in choice else list(CASES))
+    assert any(calibrated) == bool(choice)
+    for fold, fit_cases, calibration in zip(result.folds, fitted, calibrated, strict=True):
+        assert calibration <= fit_cases == set(CASES) - set(fold.test)
+
+
+def test_predicted_steps_give_phases_through_the_workflow(tmp_path):
+    data = write_pitvis_change_points(tmp_path / "pitvis")
+    steps = write_labels(tmp_path / "p", {"video_02": {"nasal corridor creation": 1}}, "step")
+    rows = evaluate(data=data, predictions=steps).rows
+    assert rows["online"]["phase_unparsed"] == 0 < rows["online"]["phase_accuracy"]
+    assert "instrument_accuracy" in rows["clock"].keys() - rows["online"].keys()
+
+
+def test_two_systems_are_compared_case_by_case(data, tmp_path):
+    right = write_labels(tmp_path / "right", {name: CASES[name] for name in ("a3", "a4")})
+    wrong = write_labels(tmp_path / "wrong", {"a3": {"cut": 10}, "a4": {"cut": 8}})
+    result = evaluate(data=data, predictions=[right, wrong], fps=FPS)
+    assert result.differences("frame", "frame_2")["phase_accuracy"] == (37.5, (25, 50), {"a3": 50, "a4": 25})
+
+
+@pytest.mark.parametrize("labels", ["default", "paper"])
+def test_the_reference_answers_score_perfectly_on_the_files_own_test_cases(data, tmp_path, labels):
+    rows = question_rows(data, tmp_path, "--test-cases", "3,4", "--fps", str(FPS), "--labels", labels)
+    parquet.write_table(pa.Table.from_pylist(rows[::-1]), tmp_path / "answers.parquet")
+    result = evaluate(data=data, predictions=tmp_path / "answers.parquet", fps=FPS, labels=labels)
+    assert list(result.cases) == ["a3", "a4"]
+    row = result.rows["frame"]
+    assert [row[name] for name in ("next_phase_accuracy", "bleu_4", "rouge_l")] == pytest.approx([100] * 3)
+    assert row["surgery_left_mae"] == row["unparsed"] == 0
+
+
+def test_missing_and_unparsable_answers_are_wrong_and_withhold_the_mae(data, tmp_path, rows):
+    rows = [row for row in rows if row["case"] == "a4" and (row["task"] != "phase" or row["time"] >= 120)]
+    next(row for row in rows if row["task"] == "phase_left")["answer"] = "Not long"
+    result = evaluate(data=data, predictions=write_rows(tmp_path / "answers.jsonl", rows), fps=FPS)
+    row = result.rows["frame"]
+    assert (row["phase_accuracy"], row["phase_unparsed"], row["surgery_left_mae"]) == (75, 25, 0)
+    assert "phase_left_mae" not in row
+    assert result.withheld == [("frame", "phase_left_mae")]
+
+
+def test_written_answers_are_matched_by_their_question(tmp_path):
+    data = write_endovis(tmp_path / "endovis")
+    answers = write_rows(tmp_path / "answers.jsonl", question_rows(data, tmp_path)[::-1])
+    assert evaluate(data=data, predictions=answers).rows["frame"]["exact_match"] == 100
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda rows: [*rows, rows[-1] | {"answer": "other"}], "twice"),
+        (lambda rows: [{k: v for k, v in row.items() if k != "answer"} for row in rows], "column `answer`"),
+        (lambda rows: [row | {"time": "0:10"} for row in rows], "in seconds"),
+        (lambda rows: [], "cannot be read"),
+    ],
+)
+def test_a_damaged_answer_file_is_named(data, tmp_path, rows, damage, message):
+    with pytest.raises(InputError, match=f"answers.jsonl.*{message}"):
+        evaluate(data=data, predictions=write_rows(tmp_path / "answers.jsonl", damage(rows)), fps=FPS)
