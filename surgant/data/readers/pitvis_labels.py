@@ -62,7 +62,7 @@ def read_change_points(path: Path, instruments: Path | None, number: int, notes:
     refuse_short_instruments(instruments, seconds.min(), seconds.max() + 1, steps)
     names = np.array([table.columns[column] for column in _INSTRUMENT_NAMES])
     spellings = [name for name in np.unique(names) if label_key(name) == label_key(PAPER_OCCLUDED)]
-    occluded = _timeline(seconds, np.isin(names, spellings).any(axis=0)[:, None], [PAPER_OCCLUDED])
+    occluded = _timeline(seconds, np.isin(names, spellings).any(axis=0).reshape(-1, 1), [PAPER_OCCLUDED])
     return Labels(steps, *_instruments(table, seconds), occluded)
 
 
@@ -104,7 +104,7 @@ def _instruments(
 ) -> tuple[Timeline, Timeline]:
     first, second = (_instrument_ids(table, column) for column in _INSTRUMENT_IDS)
     present = _one_hot(first, _INSTRUMENT_TRACK) | _one_hot(second, _INSTRUMENT_TRACK)
-    outside = np.reshape((first == _OUTSIDE) | also_outside, (-1, 1))
+    outside = ((first == _OUTSIDE) | also_outside)[:, None]
     return _timeline(seconds, present, _INSTRUMENT_TRACK.names), _timeline(seconds, outside, [OUT_OF_PATIENT])
 
 
