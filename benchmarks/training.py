@@ -120,7 +120,7 @@ def measure(tokenizer: str = "openai-community/gpt2", steps: int = 8) -> list[tu
     rows = []
     precisions = {"float32": False, "bf16": True}
     for precision, bf16 in precisions.items():
-        if bf16 and not AnswerArguments(output_dir="unused").bf16:
+        if bf16 and DEVICE.type == "cpu" and not torch.cpu.get_capabilities().get("avx512_bf16"):
             continue
         fast, plain = (pair_seconds(trainer, steps, bf16=bf16) for trainer in (ours, stock))
         rows += [

@@ -73,8 +73,8 @@ def trained_run(training_flags, tmp_path_factory):
         "50",
         "--learning-rate",
         "0.01",
-        "--lora-dropout",
-        "0",
+        "--lora-rate-factor",
+        "1",
     ]
     assert main(["train", *training_flags, *longer, "--output-dir", str(folder)]) == 0
     return folder

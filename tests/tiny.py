@@ -40,7 +40,7 @@ def write_language_model(kind, folder):
     common = {"vocab_size": len(words), "bos_token_id": 0, "eos_token_id": 0, "hidden_size": 32}
     common |= {"num_hidden_layers": 2, "num_attention_heads": 2}
     settings = {
-        "gpt2": {"initializer_range": 0.1},
+        "gpt2": {"initializer_range": 0.05},
         "qwen3": {
             "num_key_value_heads": 1,
             "head_dim": 16,
@@ -54,7 +54,7 @@ def write_language_model(kind, folder):
     # Qwen3 is published in bfloat16.
     dtype = torch.bfloat16 if kind == "qwen3" else torch.float32
     model = transformers.AutoModelForCausalLM.from_config(config)
-    torch.nn.init.normal_(model.get_output_embeddings().weight, std=0.5)  # frozen, so it bounds the logits
+    torch.nn.init.normal_(model.get_output_embeddings().weight, std=0.25)  # frozen, so it bounds the logits
     model.to(dtype).save_pretrained(folder)
     words.save_pretrained(folder)
 

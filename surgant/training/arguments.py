@@ -39,7 +39,7 @@ class CaseArguments(TrainingArguments):
         "default", "`paper` follows the paper; other flags still apply", choices=("default", "paper")
     )
 
-    bf16: bool | None = flag(None, "mixed precision; the default is to use it where the device has it")
+    bf16: bool | None = flag(None, "mixed precision; on by default on CUDA")
     eval_strategy: str = flag("steps", "when to validate", choices=("no", "steps", "epoch"))
     save_strategy: str | None = flag(None, "when to save resumable states, which are then kept")
     save_steps: float | None = flag(None, "how often to save them; the default is at each validation")

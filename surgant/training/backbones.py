@@ -48,12 +48,10 @@ def build(
     if tokenizer.eos_token_id is None:
         raise InputError(f"{language_model} has no end token, so its answers could not end. Choose another.")
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    special = {name: getattr(tokenizer, name) for name in ("bos_token_id", "eos_token_id", "pad_token_id")}
+    language.config.update(special)
     model = SurgAntModel.from_backbones(vision_tower, language, **settings)
-    model.generation_config = GenerationConfig(
-        max_new_tokens=MAX_ANSWER_TOKENS,
-        eos_token_id=tokenizer.eos_token_id,
-        pad_token_id=tokenizer.pad_token_id,
-    )
+    model.generation_config = GenerationConfig(max_new_tokens=MAX_ANSWER_TOKENS, **special)
     return model, SurgAntProcessor(tokenizer, sampling, procedure)
 
 

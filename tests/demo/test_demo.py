@@ -2,9 +2,11 @@ import re
 
 import pytest
 
+from processing_surgant.questions import REFUSAL, questions_for
 from surgant.cli.main import main
 from surgant.data.read import read_corpus
 from surgant.demo.tour import demo
+from surgant.inference.checkpoint import load_checkpoint
 
 
 def test_the_operations_vary_in_order_and_length(operations):
@@ -40,3 +42,10 @@ def test_the_real_demo_beats_its_no_video_baseline(tmp_path, capsys):
     for metric in ("phase_accuracy", "next_phase_accuracy", "instrument_accuracy"):
         assert min(float(forecast[metric]), float(alone[metric])) > float(blind[metric])
     assert float(forecast["phase_left_mae"]) < float(blind["phase_left_mae"])
+
+    checkpoint = load_checkpoint(tmp_path / "model")
+    features = checkpoint.read(tmp_path / "operations" / "synthetic_07.mp4").features
+    new_wordings = ["Which phase is next?", "What is the patient's temperature?"]
+    answer, refusal = checkpoint.answerer.answer(features, [30, 30], new_wordings)
+    assert questions_for(checkpoint.procedure)["next_phase"].parse(answer)
+    assert refusal == REFUSAL

@@ -103,15 +103,6 @@ def test_a_known_wording_needs_no_language_model_and_any_other_is_told_by_its_te
     assert (lacking["answer"], lacking["source"]) == (REFUSAL, "procedure")
 
 
-def test_the_trained_language_model_answers_in_templates_and_refuses_the_rest(ask, video):
-    checkpoint = ask.checkpoint
-    question = questions_for(checkpoint.procedure)["next_phase"]
-    texts = [question.wordings[0], "How old is the patient?"]
-    answer, refusal = checkpoint.answerer.answer(checkpoint.read(video).features, [10, 10], texts)
-    assert question.parse(answer)
-    assert refusal == REFUSAL
-
-
 def assert_drafting_equals_generate(model, processor, features, texts):
     samples = [sample for sample in (20, 2, 21) for _ in texts][:-2]
     questions = (texts * 3)[:-2]
@@ -138,7 +129,7 @@ def test_drafting_equals_generate_when_every_draft_is_wrong(backbone, kind):
     assert model.reads_token_trees == (kind != "mistral")
     features = torch.randn(22, 64, generator=torch.Generator().manual_seed(0))
     texts = ["What is the next phase?", "What is the current phase?", "Why?"]
-    assert_drafting_equals_generate(tiny.perturb(model, 0.5), processor, features, texts)
+    assert_drafting_equals_generate(tiny.perturb(model, 0.2), processor, features, texts)
 
 
 @pytest.mark.parametrize(

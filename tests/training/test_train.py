@@ -52,6 +52,7 @@ def test_the_output_folder_is_the_whole_checkpoint(trained_run):
     checkpoint = load_checkpoint(trained_run)
     assert (checkpoint.split.validation, checkpoint.split.test) == (("synthetic_04",), ("synthetic_05",))
     assert checkpoint.sampling.fps == 0.25
+    assert checkpoint.record.settings["validation_loss"] < 3  # a guess among 500 tokens scores over 6
 
 
 def test_backbones_do_not_move(trained_run, backbone):
@@ -80,8 +81,10 @@ def test_an_interrupted_run_ends_with_exactly_the_same_weights(train, monkeypatc
 
 
 def test_the_best_state_is_kept_and_not_the_last(train, monkeypatch):
-    losses = iter([3.0, 1.0, 2.0])
-    monkeypatch.setattr(AnswerTrainer, "evaluate", lambda self, **_: {"eval_loss": next(losses)})
+    losses, evaluate = iter([3.0, 1.0, 2.0]), AnswerTrainer.evaluate
+    monkeypatch.setattr(
+        AnswerTrainer, "evaluate", lambda self, **_: evaluate(self) | {"eval_loss": next(losses)}
+    )
     run = train("run", "--max-steps", 6, "--save-steps", 2)
     final, name = weights(run), "projection.weight"
     assert torch.equal(final[name], weights(run / "checkpoint-4")[name])
