@@ -35,10 +35,10 @@ def assemble(findings: Findings, vocabulary: Vocabulary) -> Corpus:
     tracks: dict[str, Track] = {}
     timelines: dict[str, dict[str, Timeline]] = defaultdict(dict)
     for name, spans in sorted(_by_track(findings, vocabulary).items()):
-        by_case = defaultdict(list)
+        written = defaultdict(list)
         for span in spans:
-            by_case[names[span.case]].append(span)
-        by_case = {case: _distinct(by_case[case], case, findings) for case in natsorted(by_case)}
+            written[names[span.case]].append(span)
+        by_case = {case: _distinct(written[case], case, findings) for case in natsorted(written)}
         track = vocabulary.tracks.get(name) or _undeclared_track(name, by_case)
         for case, held in by_case.items():
             apart = _apart(held, track.name, findings) if track.exclusive else held
@@ -79,7 +79,7 @@ def _by_track(findings: Findings, vocabulary: Vocabulary) -> dict[str, list[Span
     """Return each track's spans, with one spelling for each label."""
     written = defaultdict(list)
     for span in findings.spans:
-        written[span.track, span.label if label_key(span.label) else ""].append(span)
+        written[span.track, span.label].append(span)
     alike: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     resolved = []
     for (track_spelling, spelling), spans in written.items():
@@ -94,10 +94,11 @@ def _by_track(findings: Findings, vocabulary: Vocabulary) -> dict[str, list[Span
             continue
         findings.incomplete.update(span.case for span in spans)
     usual = {key: usual_spelling(counts) for key, counts in alike.items()}
-    tracks = defaultdict(list)
+    tracks: dict[str, list[Span]] = defaultdict(list)
     for key, spans in resolved:
-        if usual[key]:
-            tracks[key[0]] += [span._replace(label=usual[key]) for span in spans if span.end > span.start]
+        if label := usual[key]:
+            respelt = spans if spans[0].label == label else (span._replace(label=label) for span in spans)
+            tracks[key[0]] += (span for span in respelt if span.end > span.start)
     if instants := [str(span.place) for span in findings.spans if span.label and span.end == span.start]:
         findings.notes.append(f"Labels of no length are left out: {some_of(instants, 3)}.")
     return {track: spans for track, spans in tracks.items() if spans}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from surgant import InputError
 
@@ -39,11 +39,10 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """Return a label file's text, from UTF-8, UTF-16 or Windows-1252."""
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=encodings, threshold=100).best()
-    if text is None:
-        raise InputError(f"{path} is not text in a usual encoding. Save it as UTF-8.")
-    return str(text)
+    if not (content := read_bytes(path)):
+        return ""
+    # In this order, not by likelihood: a short file in UTF-8 can look more like Windows-1252.
+    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
 def read_rows(path: Path) -> Iterator[Row]:

@@ -38,7 +38,9 @@ def test_encodings_and_separators(tmp_path, encoding, delimiter):
     assert segments(tmp_path) == EXPECTED
 
 
-@pytest.mark.parametrize("label", ["Präparation", "é", "Разрез", "切开", "µ-suture ±", "Cierre ✓", "Ñ"])
+@pytest.mark.parametrize(
+    "label", ["Präparation", "é", "Разрез", "切开", "µ-suture ±", "Cierre ✓", "a\u2212b", "Ñ"]
+)
 def test_utf_8_is_never_taken_for_something_else(tmp_path, label):
     assert label in read_text(write_csv(tmp_path, [("a", 0, 1, label)]))
 

@@ -86,7 +86,7 @@ def _label_roles(candidates: dict[str, list[tuple[float, Column]]]) -> list[str]
         return ["label"]
     if tracks := [role for role in TRACK_COLUMNS if role in candidates]:
         return tracks
-    return [role for role in ("label", "instrument") if role in candidates][:1]
+    return next(([role] for role in ("label", "instrument") if role in candidates), [])
 
 
 def _words(cell: str) -> set[str]:

@@ -5,8 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
+from processing_surgant.procedure import label_key
 from surgant import InputError
 from surgant.data.case_videos import CaseVideos
 from surgant.data.problems import Problems
@@ -38,9 +40,11 @@ class Span(NamedTuple):
     exported: bool = True  # by an annotation tool, where labels may overlap on purpose
 
 
+@lru_cache(maxsize=4096)  # so that the rows of a long sheet share their strings
 def tidy(text: str) -> str:
     """Return a name without stray spaces and invisible characters."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    name = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    return name if label_key(name) else ""
 
 
 @dataclass

@@ -50,6 +50,7 @@ class Sheet:
         self.times.report_thousands()
         for (_, track), spans in tracks.items():
             closed = self._closed(sorted(spans, key=lambda span: span.start))
+            spans.clear()  # or a long sheet would be held twice
             # Beside a column of steps, a phase is repeated on every row.
             for span in _joined(closed) if track in self.label_roles[:-1] else closed:
                 self.findings.add(span)
