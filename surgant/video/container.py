@@ -52,7 +52,7 @@ def input_of(stream: av.VideoStream) -> InputContainer:
 
 def is_broadcast(stream: av.VideoStream) -> bool:
     """Say whether the format is a plain run of packets (.ts, .mpg), with no index and a clock that jumps."""
-    return bool(stream.container.format.flags & av.format.Flags.ts_discont.value)
+    return stream.container.format.name in ("mpeg", "mpegts")
 
 
 def stores_order_only(stream: av.VideoStream) -> bool:

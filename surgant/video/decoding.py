@@ -68,7 +68,9 @@ class Decoder:
         # In an open group, a frame stored after a key frame but shown before it needs the group before.
         margin = REORDERING if index.delay else 0
         keys = np.searchsorted(self._latest_frame[index.keys], numbers - margin, side="right") - 1
-        keys = np.minimum(keys, np.searchsorted(index.keys, stored, side="right") - 1).clip(min=0)
+        keys = np.minimum(keys, np.searchsorted(index.keys, stored, side="right") - 1)
+        # With gradual refresh, the picture is whole only some frames after a key frame.
+        keys = (keys if self._quick else keys - 1).clip(min=0)
         # A frame may be stored as two fields, in a packet each.
         lasts = np.maximum.accumulate(stored) + (index.delay or int(index.interlaced))
         lasts = lasts.clip(max=len(index.packet_sizes) - 1)

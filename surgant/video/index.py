@@ -80,7 +80,7 @@ def _build(path: Path) -> Arrays:
     if not complete:
         shown = _without_ragged_end(shown, times, table, step)
     keys = np.flatnonzero(table["key"])
-    last_lasts = max(table["duration"][shown[-1]] * tick, 0) or step
+    last_lasts = table["duration"][shown[-1]] * tick
     index = Index(
         frame_times=times[shown].round(9),
         frame_packets=shown,
@@ -90,7 +90,7 @@ def _build(path: Path) -> Arrays:
         key_stamps=stamps[keys].astype(np.int64),
         lost=_lost_spans(times, table, step),
         # Containers round a frame's length, which would add up over the parts of a recording.
-        duration=round(times[shown[-1]] + (step if abs(last_lasts - step) < 1e-3 else last_lasts), 6),
+        duration=round(times[shown[-1]] + (last_lasts if last_lasts > step + 1e-3 else step), 6),
         stated_duration=stated,
         complete=complete,
         width=width,

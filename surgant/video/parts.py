@@ -23,7 +23,11 @@ FRAME_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp"})
 _CAMERA = re.compile(r"(?<![a-z])(?:ch|channel|cam|camera|capture|view)[ _-]?(\d+|[a-z](?![a-z]))")
 # A date or a time of day puts parts in order, but does not count them.
 _CLOCK = re.compile(
-    r"(?<!\d)(?:(?:19|20)\d{6}[_t -]?\d{4,}|(?!000)\d{6,}|(?:\d{4}([-_.])\d\d\1\d\d.)?\d\d[-_.:h]\d\d[-_.:m]\d\d(?!\d))"
+    r"""(?<!\d) (?: (?:19|20)\d{6} [_t -]? \d{4,}                                        # 20240131_101500
+                  | (?!000) \d{6,}                                                       # 101500
+                  | (?:\d{4}([-_.])\d\d\1\d\d.)? \d\d [-_.:h] \d\d [-_.:m] \d\d (?!\d)   # 2024-01-31 10-15-00
+                )""",
+    re.VERBOSE,
 )
 
 

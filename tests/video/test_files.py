@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from surgant import InputError
 from surgant.video import fingerprint, fingerprints, index, open_video
-from tests.make_videos import FFMPEG, ffmpeg
+from tests.make_videos import FFMPEG, ffmpeg, x264
 from tests.video.clips import clip, shown_times
 
 
@@ -123,6 +123,11 @@ def test_interlacing_leaves_no_comb(tmp_path):
 def test_a_recording_that_begins_between_key_frames(videos, tmp_path):
     (tmp_path / "late.ts").write_bytes((videos / "h264.ts").read_bytes()[188 * 40 :])
     assert shown_times(open_video(tmp_path / "late.ts").frames_at([0, 9])) == [2, 11]
+
+
+def test_gradual_refresh_in_place_of_key_frames(tmp_path):
+    path = clip(tmp_path, "refresh.mp4", 8, options=x264("intra-refresh=1:keyint=50:bframes=0"))
+    assert shown_times(open_video(path).frames_at([2, 6.04])) == [2, 6.04]
 
 
 def test_a_packet_that_repeats_the_picture(tmp_path):
