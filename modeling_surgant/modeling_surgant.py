@@ -14,6 +14,7 @@ from .configuration_surgant import SurgAntConfig
 from .forecast import Forecast
 from .fusion_rivals import FUSIONS
 from .lora import add_lora, default_targets, merge_lora
+from .publishing import staged, upload
 from .recognition import RecognitionHead
 from .workflow import Workflow
 
@@ -50,6 +51,14 @@ class SurgAntPreTrainedModel(PreTrainedModel):
     def save_pretrained(self, *args: Any, **kwargs: Any) -> Any:
         # Under its original names, a ViT's weights would be skipped when Trainer resumes.
         return super().save_pretrained(*args, **{"save_original_format": False, **kwargs})
+
+    def push_to_hub(self, repo_id: str, *, private: bool | None = None, **options: Any) -> Any:
+        """Publish the whole checkpoint with these weights, privately unless `private=False`.
+
+        `options` are `token`, `commit_message`, `commit_description`, `revision` and `create_pr`.
+        """
+        with staged(self) as folder:
+            return upload(folder, repo_id, private, **options)
 
 
 class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):

@@ -146,6 +146,10 @@ class SurgAntProcessor(ProcessorMixin):
         self.procedure.save(Path(save_directory, PROCEDURE_FILE))
         return super().save_pretrained(str(save_directory), **kwargs)
 
+    def push_to_hub(self, repo_id: str, *, private: bool | None = None, **options: Any) -> Any:
+        """Publish the processor alone. A new repository is private unless `private=False`."""
+        return super().push_to_hub(repo_id, private=private is not False, **options)
+
     @classmethod
     def from_pretrained(cls, name_or_path: str | Path, **kwargs: Any) -> Self:
         processor = super().from_pretrained(name_or_path, **kwargs)

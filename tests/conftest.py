@@ -57,7 +57,8 @@ def training_flags(backbone, operations):
     """Flags for a quick run: cases 1-3 train, 4 validates and 5 tests. Later flags override them."""
     split = ["--train-cases", "1-3", "--validation-cases", "4", "--test-cases", "5"]
     models = ["--encoder", backbone("dinov2"), "--language-model", backbone("gpt2")]
-    return ["--data", str(operations), "--fps", "0.25", "--max-pairs", "100", "--use-cpu", *split, *models]
+    quick = ["--max-pairs", "100", "--use-cpu", "--no-score-test-cases"]
+    return ["--data", str(operations), "--fps", "0.25", *quick, *split, *models]
 
 
 @pytest.fixture(scope="session")
@@ -67,6 +68,7 @@ def trained_run(training_flags, tmp_path_factory):
 
     folder = tmp_path_factory.mktemp("trained") / "run"
     longer = [
+        "--score-test-cases",
         "--max-pairs",
         "3000",
         "--validation-pairs",

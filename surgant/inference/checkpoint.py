@@ -15,12 +15,12 @@ from torch import Tensor
 
 from modeling_surgant.workflow import Workflow
 from processing_surgant.frames import FrameSampling
-from processing_surgant.procedure import PROCEDURE_FILE, Procedure
+from processing_surgant.procedure import Procedure
 from surgant import InputError
 from surgant.data.case import Split
 from surgant.data.splits import load_split
 from surgant.features import CachedFeatures, FrameEncoder, video_features
-from surgant.inference.loading import best_device, loading, model_folder
+from surgant.inference.loading import best_device, checkpoint_folder, loading
 from surgant.inference.record import SPLIT_FILE, TrainingRecord
 from surgant.video import open_video
 
@@ -122,9 +122,7 @@ def load_checkpoint(model: str | Path | Checkpoint, device: str | torch.device |
     """Load a folder or a Hub repository of either kind. No code that came with it is run."""
     if isinstance(model, Checkpoint):
         return model
-    folder = model_folder(model)
-    if not (folder / PROCEDURE_FILE).is_file() or not (folder / "config.json").is_file():
-        raise InputError(f"{model} is not a finished checkpoint. Give the --output-dir of a training run.")
+    folder = checkpoint_folder(model)
     with loading(folder):
         # Each kind's imports take a while, so only the one that is needed is made.
         if json.loads((folder / "config.json").read_bytes()).get("model_type") == "surgant":

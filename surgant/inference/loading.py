@@ -10,6 +10,7 @@ from huggingface_hub import snapshot_download
 from safetensors import SafetensorError
 from transformers.utils import logging
 
+from processing_surgant.procedure import PROCEDURE_FILE
 from surgant import InputError
 
 
@@ -35,14 +36,21 @@ def loading(name: str | Path) -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def model_folder(name: str | Path) -> Path:
-    """Return the folder of a checkpoint, after downloading it if it is on the Hub. Code is left there."""
+def model_folder(name: str | Path, revision: str | None = None) -> Path:
+    """Return a model's folder, after downloading it if it is on the Hub."""
     if Path(name).is_dir():
-        return Path(name)
-    with loading(name):
+        wanted = ["*.json", "*.yaml", "*.safetensors", "*.txt", "*.py", "*.md", "*.jinja", "tokenizer.model"]
         return Path(
-            snapshot_download(str(name), allow_patterns=["*.json", "*.yaml", "*.safetensors", "*.txt"])
+            snapshot_download(str(name), revision=revision, allow_patterns=wanted, ignore_patterns="onnx/*")
         )
+
+
+def checkpoint_folder(name: str | Path) -> Path:
+    """Return the folder of a checkpoint of either kind, or say that it is not one."""
+    folder = model_folder(name)
+    if not all((folder / file).is_file() for file in (PROCEDURE_FILE, "config.json")):
+        raise InputError(f"{name} is not a finished checkpoint. Give the --output-dir of a training run.")
+    return folder
 
 
 def best_device() -> torch.device:

@@ -1,5 +1,6 @@
 """The `surgical-anticipation` task of `transformers.pipeline`."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -8,13 +9,14 @@ from typing import Any, Self
 from transformers import AutoModel, Pipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 
+from modeling_surgant.publishing import staged, upload
 from processing_surgant.procedure import Procedure
 from processing_surgant.processing_surgant import SurgAntProcessor
 from surgant.inference.asking import answer_questions, checked_questions
 from surgant.inference.checkpoint import PIPELINE_TASK, Checkpoint, load_checkpoint
 from surgant.inference.history import history
 from surgant.inference.loading import model_folder
-from surgant.inference.surgant_checkpoint import SurgAntCheckpoint, save_checkpoint
+from surgant.inference.surgant_checkpoint import SurgAntCheckpoint
 
 
 class AnticipationPipeline(Pipeline):
@@ -70,8 +72,13 @@ class AnticipationPipeline(Pipeline):
 
     def save_pretrained(self, save_directory: str | Path) -> None:
         """Save a whole checkpoint. `Pipeline`'s own method would leave out the processor."""
-        save_checkpoint(self.model, self.processor or self.checkpoint.processor, Path(save_directory))  # type: ignore[attr-defined]
-        self.checkpoint.record.save(Path(save_directory))
+        with staged(self.model) as folder:
+            shutil.copytree(folder, save_directory, dirs_exist_ok=True)
+
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:
+        """Publish a whole checkpoint, privately unless `private=False`."""
+        with staged(self.model) as folder:
+            return upload(folder, repo_id, **options)
 
     def _wrapped(self) -> Checkpoint:
         # The loaded processor may be the checkpoint's own copy, whose InputError is not `surgant.InputError`.

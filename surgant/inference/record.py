@@ -21,6 +21,7 @@ class TrainingRecord:
     backbones: dict[str, dict[str, str | None]] = field(default_factory=dict)  # by role: name and revision
     case_counts: dict[str, int] = field(default_factory=dict)  # by side of the split
     settings: dict[str, Any] = field(default_factory=dict)  # preset, labels, learning rate and the like
+    scores: dict[str, dict[str, float]] = field(default_factory=dict)  # on the test cases, by system
 
     @classmethod
     def load(cls, folder: Path) -> Self:

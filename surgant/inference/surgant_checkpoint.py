@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors.torch import load_file
 from torch import Tensor
-from transformers import AutoConfig, AutoModel, AutoProcessor
+from transformers import AutoConfig, AutoModel, AutoProcessor, GenerationConfig
 
 from configuration_surgant import SurgAntConfig
 from modeling_surgant.modeling_surgant import SurgAntModel
@@ -18,8 +19,13 @@ from processing_surgant.processing_surgant import SurgAntProcessor
 from surgant import InputError
 from surgant.features import FrameEncoder
 from surgant.inference.answerer import Answerer
+from surgant.inference.backbones import load_language_model, load_vision_tower
 from surgant.inference.checkpoint import PIPELINE_TASK, Checkpoint, Scores
+from surgant.inference.loading import model_folder
+from surgant.inference.record import TrainingRecord
 from surgant.storage import writing_to
+
+TRAINED_FILE = "trained.safetensors"
 
 # With these, transformers loads a checkpoint by the installed classes and does not ask to run its code.
 AutoConfig.register(SurgAntConfig.model_type, SurgAntConfig, exist_ok=True)
@@ -59,11 +65,34 @@ class SurgAntCheckpoint(Checkpoint):
 
 def load(folder: Path, device: torch.device) -> SurgAntCheckpoint:
     """Load a folder that `save_checkpoint` wrote."""
-    model, report = SurgAntModel.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
-    if missing := sorted(report["missing_keys"]):
-        raise InputError(f"{folder} lacks {len(missing)} weights, such as {missing[0]}. Copy it again.")
     processor = SurgAntProcessor.from_pretrained(folder, trust_remote_code=False)
-    return SurgAntCheckpoint(model.merge_lora().to(device), processor, folder)
+    return SurgAntCheckpoint(load_model(folder).merge_lora().to(device), processor, folder)
+
+
+def load_model(folder: Path) -> SurgAntModel:
+    """Load the model, from its whole weights or from its backbones and its trained tensors."""
+    if (folder / TRAINED_FILE).exists():
+        sources = TrainingRecord.load(folder).backbones
+        encoder, language = (str(model_folder(**sources[role])) for role in ("encoder", "language_model"))  # type: ignore[arg-type]
+        backbones = load_vision_tower(encoder), load_language_model(language)
+        model = SurgAntModel(SurgAntConfig.from_pretrained(folder), *backbones)
+        model.generation_config = GenerationConfig.from_pretrained(folder)
+        absent = model.load_state_dict(load_file(folder / TRAINED_FILE), strict=False).missing_keys
+        missing = trained_tensors(model).keys() & absent
+    else:
+        model, report = SurgAntModel.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
+        missing = report["missing_keys"]
+    if missing:
+        raise InputError(f"{folder} lacks {len(missing)} weights, such as {min(missing)}. Copy it again.")
+    return model.eval()
+
+
+def trained_tensors(model: SurgAntModel) -> dict[str, Tensor]:
+    """Return every tensor that the backbones did not come with."""
+    tensors = model.state_dict().items()
+    return {
+        n: t for n, t in tensors if ".lora_" in n or not n.startswith(("vision_tower.", "language_model."))
+    }
 
 
 def save_checkpoint(model: SurgAntModel, processor: SurgAntProcessor, folder: Path) -> None:

@@ -38,11 +38,13 @@ class CaseArguments(TrainingArguments):
     preset: str = flag(
         "default", "`paper` follows the paper; other flags still apply", choices=("default", "paper")
     )
+    score_test_cases: bool = flag(True, "end by scoring the test cases, for the model card")
 
     bf16: bool | None = flag(None, "mixed precision; on by default on CUDA")
     eval_strategy: str = flag("steps", "when to validate", choices=("no", "steps", "epoch"))
     save_strategy: str | None = flag(None, "when to save resumable states, which are then kept")
     save_steps: float | None = flag(None, "how often to save them; the default is at each validation")
+    hub_private_repo: bool | None = flag(True, "--push-to-hub is private unless this is false")
     logging_steps: float = flag(0.05, "how often to log: a number of steps, or a share of the run")
     remove_unused_columns: bool = flag(False, "must stay off: the collator builds the model's inputs")
     ddp_find_unused_parameters: bool | None = flag(False, "whether some trainable weights go unused")
@@ -60,6 +62,8 @@ class CaseArguments(TrainingArguments):
             self.save_total_limit = 1  # the best state is kept too
         self._align_validation_and_saving()
         # Trainer would upload the whole folder, case names included; the finished run is published instead.
+        if self.push_to_hub and self.cross_validate:
+            raise ValueError("--push-to-hub publishes one model, and --cross-validate trains several.")
         self.publishes, self.push_to_hub = self.push_to_hub, False
         super().__post_init__()
         if self.use_cpu:

@@ -26,7 +26,7 @@ RUN_FILE = "run.json"
 # Flags that may change when a run is taken up again, as they do not change its result.
 _INCIDENTAL = re.compile(
     r"output_dir|resume_from_checkpoint|data|stages|run_name|report_to|disable_tqdm|local_rank"
-    r"|dataloader_num_workers|hub_.*|log_.*|logging_.*"
+    r"|dataloader_num_workers|hub_.*|score_test_cases|log_.*|logging_.*"
 )
 
 
@@ -94,7 +94,7 @@ def train_each_split(arguments: Arguments, corpus: Corpus, train: Callable[[Argu
 def within(arguments: Arguments, subfolder: str) -> Arguments:
     """Return the same arguments for a part of the run that has a folder of its own."""
     inner = copy.copy(arguments)
-    inner.output_dir, inner.publishes = str(Path(arguments.output_dir, subfolder)), False
+    inner.output_dir, inner.score_test_cases = str(Path(arguments.output_dir, subfolder)), False
     return inner
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from surgant.inference.backbones import build
 from surgant.procedures import builtin
-from surgant.training.backbones import build
 from tests import tiny
 
 

@@ -7,8 +7,8 @@ from torch.testing import assert_close
 
 from modeling_surgant.fusion_rivals import FUSIONS
 from modeling_surgant.modeling_surgant import SurgAntModel
+from surgant.inference.backbones import build
 from surgant.procedures import builtin
-from surgant.training.backbones import build
 from tests import tiny
 
 QUESTIONS = [

@@ -14,6 +14,7 @@ from surgant.data.case import Corpus, Split
 from surgant.data.checks import checked
 from surgant.data.read import read_corpus
 from surgant.features import CachedFeatures, corpus_features
+from surgant.inference.backbones import build
 from surgant.inference.surgant_checkpoint import frame_encoder, save_checkpoint
 from surgant.questions import CaseQuestions
 from surgant.training import run
@@ -21,7 +22,7 @@ from surgant.training.answers.arguments import PAPER, PAPER_BATCH, PAPER_ENDOVIS
 from surgant.training.answers.examples import ClipExamples
 from surgant.training.answers.trainer import AnswerTrainer
 from surgant.training.arguments import parse_arguments
-from surgant.training.backbones import build
+from surgant.training.finish import finish
 from surgant.training.provenance import inherited_fingerprints, save_provenance
 from surgant.training.recognition import fit_recognition
 
@@ -98,7 +99,7 @@ def train_split(corpus: Corpus, arguments: AnswerArguments, split: Split) -> Non
             backbones = {"encoder": arguments.encoder, "language_model": arguments.language_model}
             save_provenance(folder, split, seen, inherited, backbones, settings)
     run.remove_states(arguments)
-    logger.info("The checkpoint is in %s.", arguments.output_dir)
+    finish(arguments, arguments.data, any(corpus.cases[name].parts for name in split.test))
 
 
 def _train_answers(

@@ -1,0 +1,54 @@
+"""Other forms of a SurgAnt checkpoint: with LoRA merged, or with only the weights that training made."""
+
+import json
+from pathlib import Path
+
+from safetensors.torch import save_file
+
+from modeling_surgant.modeling_surgant import SurgAntModel
+from modeling_surgant.publishing import CARD_FILE, copy_all_but_weights
+from surgant import InputError
+from surgant.inference.loading import checkpoint_folder, loading
+from surgant.inference.record import TrainingRecord
+from surgant.inference.surgant_checkpoint import TRAINED_FILE, load_model, trained_tensors
+from surgant.storage import writing_to
+
+_SMALL_NOTE = """
+**This export holds only the trained tensors.** The `surgant` commands fetch its backbones by the revisions above.
+`surgant export THIS --out DIR` makes the whole checkpoint that `AutoModel` needs.
+"""
+
+
+def export(model: str | Path, out: Path, *, merged: bool = False, trained_only: bool = False) -> None:
+    """Write a checkpoint's payload into a new folder, with its weights whole, merged or trained only."""
+    if out.is_file() or any(out.glob("*")):
+        raise InputError(f"{out} already holds files. Choose a new or empty folder with --out.")
+    source = checkpoint_folder(model)
+    with loading(source):
+        if json.loads((source / "config.json").read_bytes()).get("model_type") != "surgant":
+            raise InputError(f"{model} is a stock CLIP model, which has no other form. Publish it as it is.")
+        loaded = load_model(source)
+    if trained_only:
+        _refuse_unless_rebuildable(loaded, source)
+    with writing_to(out):
+        copy_all_but_weights(source, out)
+        if trained_only:
+            save_file(trained_tensors(loaded), out / TRAINED_FILE)
+        else:
+            (loaded.merge_lora() if merged else loaded).save_pretrained(out)
+        if (card := out / CARD_FILE).exists():
+            card.write_text(
+                card.read_text("utf-8").replace(_SMALL_NOTE, "") + _SMALL_NOTE * trained_only, "utf-8"
+            )
+
+
+def _refuse_unless_rebuildable(model: SurgAntModel, source: Path) -> None:
+    backbones = TrainingRecord.load(source).backbones
+    if not model.config.lora_rank:
+        raise InputError(
+            f"{source} has LoRA merged into its language model. Export the original run instead."
+        )
+    if not backbones or not all(backbone["name"] for backbone in backbones.values()):
+        raise InputError(
+            f"{source} has a backbone that is not from the Hub, so it can only be exported whole."
+        )
