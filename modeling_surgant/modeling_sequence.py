@@ -76,7 +76,9 @@ class SequenceModel(PreTrainedModel):
         self.layers = nn.ModuleList(
             SequenceLayer(config, config.dilation**layer) for layer in range(config.num_hidden_layers)
         )
-        self.correction = nn.Sequential(nn.LayerNorm(config.hidden_size), nn.Linear(config.hidden_size, labels))
+        self.correction = nn.Sequential(
+            nn.LayerNorm(config.hidden_size), nn.Linear(config.hidden_size, labels)
+        )
         self.post_init()
 
     def forward(

@@ -1,0 +1,38 @@
+"""Score each frame against your own sentences with CLIP, without training, as CSV."""
+
+import argparse
+import csv
+import sys
+from pathlib import Path
+
+from surgant.cli.options import positive_number
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="any CLIP or X-CLIP model, or a staged checkpoint")
+    parser.add_argument("video", metavar="VIDEO")
+    labels = parser.add_mutually_exclusive_group(required=True)
+    labels.add_argument("--sentences", nargs="+", metavar="SENTENCE", help="two or more; each is a label")
+    labels.add_argument("--procedure", type=Path, metavar="FILE", help="a procedure.yaml with sentences")
+    parser.add_argument("--fps", type=positive_number, help="frames a second (default: the model's, or 1)")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    import numpy as np
+
+    from processing_surgant.procedure import Procedure
+    from surgant.data.text import spreadsheet_safe
+    from surgant.inference.clip_zero_shot import procedure_of, zero_shot
+    from surgant.video import open_video
+
+    procedure = (
+        Procedure.load(arguments.procedure) if arguments.procedure else procedure_of(arguments.sentences)
+    )
+    with open_video(arguments.video) as video:
+        reading = zero_shot(arguments.model, procedure, arguments.fps).read(video)
+    header, columns = ["time"], [reading.times.round(3)]
+    for track, scores in reading.online.items():
+        names = [spreadsheet_safe(name) for name in procedure.tracks[track].names]
+        header += [spreadsheet_safe(track), *names]
+        columns += [np.array(names)[scores.argmax(1)], *np.exp(scores).round(4).T]
+    csv.writer(sys.stdout, lineterminator="\n").writerows([header, *zip(*columns, strict=True)])

@@ -1,0 +1,68 @@
+"""Scores labels by how well CLIP's embedding of a frame matches their sentences."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+from transformers import CLIPModel
+
+from processing_surgant.procedure import Procedure
+from surgant import InputError
+
+Frequencies = Mapping[str, Sequence[float]]  # by track: each label's share of the training frames
+
+
+class TextBank:
+    """The tokenised sentences of all exclusive tracks. A label without sentences is described by its name."""
+
+    def __init__(self, procedure: Procedure, tokenizer: Any, max_tokens: int) -> None:
+        tracks = [procedure.tracks[name] for name in procedure.exclusive_tracks]
+        self.track_sizes = {track.name: len(track.labels) for track in tracks}
+        if max(self.track_sizes.values(), default=0) < 2:
+            raise InputError(
+                f"CLIP tells labels apart, and `{procedure.name}` has no track with two or more that exclude "
+                "each other. Give phases, steps or gestures."
+            )
+        banks = [label.sentences or (label.name,) for track in tracks for label in track.labels]
+        self.sentence_counts = [len(bank) for bank in banks]
+        sentences = [sentence for bank in banks for sentence in bank]
+        tokens = tokenizer(sentences, padding=True, return_tensors="pt", verbose=False)
+        self.input_ids: Tensor = tokens.input_ids
+        if self.input_ids.shape[1] > max_tokens:
+            longest = sentences[int(tokens.attention_mask.sum(1).argmax())]
+            raise InputError(
+                f'The sentence "{longest[:60]}..." has {self.input_ids.shape[1]} tokens, and this CLIP reads '
+                f"{max_tokens}. Shorten it, or split it into several."
+            )
+
+
+class LabelScorer:
+    """A linear head over unit frame embeddings, with one row for each label: the mean of its sentences.
+
+    The contrastive loss learns how much a frame favours a label, however rare. `frequencies` add how common it is.
+    """
+
+    @torch.no_grad()
+    def __init__(self, model: CLIPModel, bank: TextBank, frequencies: Frequencies | None = None) -> None:
+        self.track_sizes, self.frequencies = bank.track_sizes, frequencies
+        sentences = normalize(
+            model.get_text_features(input_ids=bank.input_ids.to(model.device)).pooler_output
+        )
+        labels = torch.stack([group.mean(0) for group in sentences.split(bank.sentence_counts)])
+        self.weight = (model.logit_scale.exp() * normalize(labels)).cpu()
+        self.bias = torch.zeros(len(labels))
+        if frequencies:
+            self.bias = torch.tensor(
+                [share for name in self.track_sizes for share in frequencies[name]]
+            ).log()
+
+    def __call__(self, embeddings: Tensor) -> dict[str, Tensor]:
+        """Return each track's log-probabilities, (frames, labels)."""
+        return self.by_track(normalize(embeddings.float()) @ self.weight.T + self.bias)
+
+    def by_track(self, logits: Tensor) -> dict[str, Tensor]:
+        """Split scores that hold the tracks side by side."""
+        parts = logits.split(list(self.track_sizes.values()), dim=-1)
+        return {name: part.log_softmax(-1) for name, part in zip(self.track_sizes, parts, strict=True)}

@@ -1,0 +1,1 @@
+"""Staged CLIP: contrastive stages, then the sequence transformer and the workflow model."""

@@ -1,0 +1,63 @@
+"""`train_clip_stages.py`: from the flags to a finished checkpoint."""
+
+import logging
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from surgant import InputError
+from surgant.data.case import Split
+from surgant.storage import writing_to
+from surgant.training.arguments import parse_arguments
+from surgant.training.clip.arguments import PAPER, ClipArguments
+from surgant.training.clip.comparison import Trained, record_comparison
+from surgant.training.clip.comparison_report import report_comparison
+from surgant.training.clip.contrastive import load_for_stage, save_stage, stage_sides, train_stage
+from surgant.training.clip.plan import Stage, read_stages, with_splits
+from surgant.training.clip.recogniser import fit_recogniser
+from surgant.training.run import claimed, refuse_another, refuse_finished, train_each_split
+
+logger = logging.getLogger(__name__)
+
+
+def main(argv: Sequence[str]) -> None:
+    """Train every stage that is not done yet."""
+    arguments = parse_arguments(ClipArguments, argv, "train-clip", PAPER)
+    folder = Path(arguments.output_dir)
+    refuse_finished(folder)
+    if (state := arguments.resume_from_checkpoint) and folder.resolve() not in Path(state).resolve().parents:
+        raise InputError(
+            f"{state} is not a state of the run in {folder}. To start from its weights, use --clip."
+        )
+    stages = read_stages(arguments, load_for_stage(arguments.clip, arguments).config)
+    train_each_split(arguments, stages[-1].corpus, partial(_train_split, arguments, stages))
+    if arguments.compare and arguments.should_save:
+        print(report_comparison(folder))
+    logger.info("Finished: %s", folder)
+
+
+def _train_split(run: ClipArguments, stages: Sequence[Stage], fold: ClipArguments, split: Split) -> None:
+    """Train one split's checkpoint into `fold`. Folds share the earlier stages, which are kept in `run`."""
+    stages = with_splits(stages, split, fold)
+    cases = [case for stage in stages for case in stage.corpus.cases.values()]
+    refuse_another(fold, cases)
+    base = load_for_stage(run.clip, run)
+    all_sides = [stage_sides(stage, base, run) for stage in stages]
+    del base
+    with claimed(fold, cases):
+        trained: list[Trained] = []
+        for stage, sides in zip(stages, all_sides, strict=True):
+            start = trained[-1].folder if trained else run.clip
+            owner = fold if stage is stages[-1] else run
+            trained.append(
+                Trained(stage, sides, train_stage(start, stage, sides, owner, f"stages/{stage.number}"))
+            )
+        stage, sides, result = trained[-1]
+        model, folder = load_for_stage(result, fold), Path(fold.output_dir)
+        checkpoint = fit_recogniser(model, stage, sides, fold)
+        if fold.should_save:
+            save_stage(model, stage, fold, folder)
+            with writing_to(folder):
+                checkpoint.save_beside_weights(folder)
+        if fold.compare:
+            record_comparison(trained, checkpoint, fold)

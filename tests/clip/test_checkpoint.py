@@ -1,0 +1,107 @@
+import csv
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from torch.nn.functional import normalize
+from transformers import AutoModel, AutoProcessor, CLIPModel, pipeline
+
+from surgant.cli.main import main
+from surgant.inference.checkpoint import load_checkpoint
+from surgant.inference.clip_labels import LabelScorer, TextBank
+from surgant.training.clip.sequence import fresh_sequence_model
+from tests import layouts
+from tests.tiny import perturb
+
+
+@pytest.fixture
+def checkpoint(two_stages):
+    return load_checkpoint(two_stages, "cpu")
+
+
+@pytest.fixture
+def features(checkpoint, cholec80):
+    return checkpoint.read(cholec80 / "videos/video04.mp4").features[:]
+
+
+@pytest.mark.parametrize("part", ["", "stages/1"])
+def test_each_stage_is_a_stock_clip_that_sees_the_whole_picture(two_stages, checkpoint, part):
+    picture = Image.fromarray(np.random.default_rng(0).integers(0, 256, (40, 90, 3), np.uint8))
+    assert type(AutoModel.from_pretrained(two_stages / part)) is CLIPModel
+    pixels = AutoProcessor.from_pretrained(two_stages / part).image_processor(picture).pixel_values[0]
+    np.testing.assert_allclose(
+        pixels, checkpoint.sampling.normalise(checkpoint.sampling.resize(picture)), atol=1e-5
+    )
+
+
+def test_the_stock_zero_shot_pipeline_names_what_was_learnt(two_stages, checkpoint):
+    classify = pipeline("zero-shot-image-classification", str(two_stages), device="cpu")
+    sentences = [label.sentences[0] for label in checkpoint.procedure.tracks["phase"].labels]
+    pictures = [Image.fromarray(picture) for picture in layouts.pictures(range(7), seed=9)]
+    found = classify(pictures, candidate_labels=sentences, hypothesis_template="{}")
+    assert sum(ranked[0]["label"] == sentence for ranked, sentence in zip(found, sentences, strict=True)) >= 4
+
+
+@torch.no_grad()
+def test_a_label_is_scored_by_the_mean_of_its_sentences(checkpoint, features):
+    model, means = checkpoint.model, []
+    for label in checkpoint.procedure.tracks["phase"].labels:
+        tokens = [
+            checkpoint.tokenizer(sentence, return_tensors="pt").input_ids for sentence in label.sentences
+        ]
+        means.append(sum(normalize(model.get_text_features(ids).pooler_output) for ids in tokens))
+    logits = model.logit_scale.exp() * normalize(features.float()) @ normalize(torch.cat(means)).T
+    scorer = LabelScorer(model, TextBank(checkpoint.procedure, checkpoint.tokenizer, 77))
+    torch.testing.assert_close(scorer(features)["phase"], logits.log_softmax(1))
+    common = logits + torch.tensor(checkpoint.frequencies["phase"]).log()
+    torch.testing.assert_close(checkpoint.scorer(features)["phase"], common.log_softmax(1))
+
+
+def test_the_stream_and_a_cut_video_give_the_causal_scores(checkpoint, features):
+    sequence = perturb(fresh_sequence_model(checkpoint.scorer))
+    checkpoint, features = (
+        replace(checkpoint, sequence=sequence),
+        features.repeat(4, 1)[: sequence.config.reach + 9],
+    )
+    whole, stream = checkpoint.scores(features, causal=True)["phase"], checkpoint.score_stream()
+    np.testing.assert_allclose(np.concatenate([stream(row)["phase"] for row in features]), whole, atol=1e-4)
+    np.testing.assert_allclose(checkpoint.scores(features[:9], causal=True)["phase"], whole[:9], atol=1e-4)
+    assert not np.allclose(checkpoint.scores(features, causal=False)["phase"], whole, atol=1e-2)
+
+
+def test_an_untrained_sequence_transformer_gives_each_frames_own_scores(checkpoint, features):
+    fresh, alone = (
+        replace(checkpoint, sequence=one) for one in (fresh_sequence_model(checkpoint.scorer), None)
+    )
+    np.testing.assert_allclose(
+        *(one.scores(features, causal=False)["phase"] for one in (fresh, alone)), atol=1e-5
+    )
+
+
+def test_a_black_picture_cannot_be_told(checkpoint, features):
+    black = checkpoint.encoder(np.zeros((1, 24, 24, 3), np.uint8))
+    blank = np.isnan(checkpoint.scores(torch.cat([black, features]), causal=True)["phase"]).all(1)
+    assert blank[0] and blank[1:].mean() < 0.2
+
+
+def test_evaluate_and_narrate_take_the_checkpoint(two_stages, cholec80, tmp_path, capsys):
+    assert main(["evaluate", str(two_stages), "--data", str(cholec80), "--json"]) == 0
+    rows = json.loads(capsys.readouterr().out)["rows"]
+    assert rows["frame"]["phase_accuracy"] > 2 * rows["constant"]["phase_accuracy"]
+    assert (
+        main(["narrate", str(two_stages), str(cholec80 / "videos/video04.mp4"), "--out", str(tmp_path)]) == 0
+    )
+    assert list(tmp_path.rglob("narrative.md"))
+
+
+def test_match_scores_frames_from_sentences_alone(two_stages, checkpoint, cholec80, capsys):
+    first, *_, last = (label.sentences[0] for label in checkpoint.procedure.tracks["phase"].labels)
+    video = str(cholec80 / "videos/video04.mp4")
+    assert main(["match", str(two_stages), video, "--fps", "1", "--sentences", first, f"={last}"]) == 0
+    rows = list(csv.DictReader(capsys.readouterr().out.splitlines()))
+    assert (rows[0]["label"], rows[-1]["label"], rows[2]["time"]) == (first, f"'={last}", "2.0")
+    assert float(rows[0][first]) > 0.5
+    assert main(["match", str(two_stages), video, "--sentences", first]) == 2
