@@ -39,6 +39,8 @@ def loading(name: str | Path) -> Iterator[None]:
 def model_folder(name: str | Path, revision: str | None = None) -> Path:
     """Return a model's folder, after downloading it if it is on the Hub."""
     if Path(name).is_dir():
+        return Path(name)
+    with loading(name):
         wanted = ["*.json", "*.yaml", "*.safetensors", "*.txt", "*.py", "*.md", "*.jinja", "tokenizer.model"]
         return Path(
             snapshot_download(str(name), revision=revision, allow_patterns=wanted, ignore_patterns="onnx/*")
