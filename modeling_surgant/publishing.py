@@ -83,8 +83,8 @@ def upload(folder: Path, repo_id: str, private: bool | None = None, token: Any =
         existing = api.model_info(repo_id)
         if private is not False and not existing.private:
             raise ValueError(
-                f"{repo_id} exists and is public, so nothing was sent. Choose another name, or ask for a public "
-                "upload (--public, or private=False)."
+                f"{repo_id} exists and is public, so nothing was sent. Choose another name, or ask for a "
+                "public upload (--public, or private=False)."
             ) from refusal
         # An earlier upload's weights could be loaded in place of these.
         earlier = {file.rfilename for file in existing.siblings or ()} - set(names)

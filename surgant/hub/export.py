@@ -14,8 +14,8 @@ from surgant.inference.surgant_checkpoint import TRAINED_FILE, load_model, train
 from surgant.storage import writing_to
 
 _SMALL_NOTE = """
-**This export holds only the trained tensors.** The `surgant` commands fetch its backbones by the revisions above.
-`surgant export THIS --out DIR` makes the whole checkpoint that `AutoModel` needs.
+**This export holds only the trained tensors.** The `surgant` commands fetch its backbones by the
+revisions above. `surgant export THIS --out DIR` makes the whole checkpoint that `AutoModel` needs.
 """
 
 
