@@ -1,5 +1,6 @@
 """Another system's answers: a `surgant questions` file whose `answer` column has been replaced."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import fields
@@ -15,6 +16,8 @@ from surgant.evaluation.exam import Exam, Replies
 from surgant.evaluation.source import Fold, Respondent
 from surgant.questions import WRITTEN
 from surgant.questions.export import COLUMNS
+
+logger = logging.getLogger(__name__)
 
 _TIME_SLACK = 0.01  # seconds, for times that were written rounded
 
@@ -43,13 +46,18 @@ class AnswerFile:
                 keys = zip(asked.samples.tolist(), asked.wordings, strict=True)
                 found = (answers.get(_key(sample, task, wording)) for sample, wording in keys)
                 replies[task] = exam.parsed(task, [given.pop(0) if given else "" for given in found])
+        if missing := sum(list(said.sentences or ()).count("") for said in replies.values()):
+            logger.warning(
+                f"{self.name} lacks {missing:,} answers about {exam.case.name}, which count as wrong. "
+                "Check that it was made with the same --labels and --fps."
+            )
         return {"frame": replies}
 
     def _answers(self, exam: Exam) -> dict[tuple, list[str]]:
         """Return a case's answers by question. Only a written question can be asked twice at one moment."""
         rows = self._table.filter(compute.field("case") == exam.case.name)
         rows = rows.select(["time", "task", "question", "answer"]).to_pydict()
-        answers = defaultdict(list)
+        answers: dict[tuple, list[str]] = defaultdict(list)
         for time, task, question, answer in zip(*rows.values(), strict=True):
             sample = round(time * exam.fps) if abs(time) < float("inf") else -1
             if abs(time - sample / exam.fps) <= _TIME_SLACK:
@@ -71,11 +79,16 @@ def _read(path: Path) -> pa.Table:
             if table[name].null_count > tolerated:
                 raise ValueError(f"rows lack the column `{name}`" if len(table) else "it is empty")
     except (OSError, ValueError, pa.ArrowException) as error:
-        cause = str(error).splitlines()[0] if path.exists() else "it does not exist"
+        cause = (
+            str(error).splitlines()[0].rpartition("Invalid: ")[2] if path.exists() else "it does not exist"
+        )
         raise InputError(
             f"{path} cannot be read: {cause}. Give a file like that of `surgant questions`, in UTF-8, "
             "with the columns case, time (in seconds), task, question and answer."
         ) from error
+    for name in ("split", "task"):
+        tidy = compute.utf8_lower(compute.utf8_trim_whitespace(table[name]))
+        table = table.set_column(COLUMNS.get_field_index(name), name, tidy)
     return table
 
 

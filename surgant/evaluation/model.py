@@ -98,7 +98,9 @@ def _generated(answer: Callable[..., list[str]], exam: Exam, samples: dict[str, 
     """Ask the questions of the selected moments. The model is given their wordings and nothing else."""
     sentences = {task: [""] * len(asked.samples) for task, asked in exam.asked.items() if asked.wordings}
     asked = [
-        (task, index) for task in sentences for index in np.flatnonzero(exam.asked[task].at(exam.selection))
+        (task, index)
+        for task in sentences
+        for index in np.flatnonzero(exam.asked[task].at(exam.selection)).tolist()
     ]
     answers = answer(
         [samples[task][index] for task, index in asked],

@@ -107,7 +107,7 @@ def _split_for_sources(
     given = {side: select_cases(corpus, text) for side, text in choice.sides.items()}
     refuse_shared_cases(Split(**given))
     free = _without(covered, *given.values())
-    if saved and not _among(free, saved.test):
+    if saved and not _among(covered, saved.test):
         saved = None  # these are not the run's cases
     # Predictions for only some cases say which are the test cases.
     usual = saved or (corpus.published_split if is_model or len(covered) == len(corpus.cases) else None)

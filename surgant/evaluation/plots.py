@@ -1,4 +1,4 @@
-"""The three plots. Each writes one PNG, and shows every name as plain text."""
+"""The plots. Each writes one PNG, and shows every name as plain text."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
@@ -17,13 +18,14 @@ from surgant.report.colours import NO_LABEL, PALETTE, label_colours
 from surgant.storage import atomic_path
 
 NO_ANSWER = "no answer"
+MAX_PIXELS = 5000  # a side, however many labels there are
 
 
 def plot_confusion(counts: NDArray, names: Sequence[str], path: Path, title: str) -> None:
     """Draw a `confusion_matrix`, with each row in percent of its true label's samples."""
     columns = [*names, NO_ANSWER] if counts[:, -1].any() else list(names)
     shares = 100 * counts[:, : len(columns)] / np.maximum(counts.sum(1, keepdims=True), 1)
-    with _figure(path, 3.5 + 0.45 * len(columns), 2.8 + 0.45 * len(names), title) as figure:
+    with figure_file(path, 3.5 + 0.45 * len(columns), 2.8 + 0.45 * len(names), title) as figure:
         axes = figure.subplots()
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=100)
         axes.set_xticks(range(len(columns)), columns, rotation=45, ha="right", rotation_mode="anchor")
@@ -38,7 +40,7 @@ def plot_timelines(traces: Mapping[str, Trace], names: Sequence[str], path: Path
     """Draw, for each case, a bar of the true labels above a bar for each system."""
     colours = [*label_colours(names).values(), NO_LABEL]  # UNLABELLED is the last index
     height = sum(0.75 + 0.22 * (len(trace.said) + 1) for trace in traces.values())
-    with _figure(path, 10, height + 0.9 + 0.06 * len(names), title) as figure:
+    with figure_file(path, 10, height + 0.9 + 0.06 * len(names), title) as figure:
         panels = figure.subplots(len(traces), squeeze=False)[:, 0]
         for axes, (case, trace) in zip(panels, traces.items(), strict=True):
             bars, minutes = {"truth": trace.truth, **trace.said}, trace.times / 60
@@ -62,11 +64,11 @@ def plot_timelines(traces: Mapping[str, Trace], names: Sequence[str], path: Path
 def plot_time_left(traces: Mapping[str, Trace], path: Path, title: str) -> None:
     """Draw, for each case, the true minutes left and each system's, with its 80% range if it has one."""
     systems = dict.fromkeys(system for trace in traces.values() for system in trace.said)
-    colours = dict(zip(systems, cycle(PALETTE[2:])))  # its first two are both blue
+    colours = dict(zip(systems, cycle(PALETTE[1:])))  # its first two are both blue
     columns = min(3, len(traces))
     rows = -(-len(traces) // columns)
-    with _figure(path, 1.5 + 3.4 * columns, 1.1 + 2.4 * rows, title) as figure:
-        lines = {}
+    with figure_file(path, 1.5 + 3.4 * columns, 1.1 + 2.4 * rows, title) as figure:
+        lines: dict[str, Artist] = {}
         for place, (case, trace) in enumerate(traces.items(), 1):
             axes, minutes = figure.add_subplot(rows, columns, place), trace.times / 60
             (lines["truth"],) = axes.plot(minutes, trace.truth, color="black", linestyle="--")
@@ -81,10 +83,18 @@ def plot_time_left(traces: Mapping[str, Trace], path: Path, title: str) -> None:
 
 
 @contextmanager
-def _figure(path: Path, width: float, height: float, title: str) -> Iterator[Figure]:
-    plain = {"text.parse_math": False, "text.usetex": False, "font.size": 9}
-    with mpl.rc_context({**plain, "axes.spines.top": False, "axes.spines.right": False}):
-        figure = Figure((width, height), dpi=130, layout="constrained")
+def figure_file(path: Path, width: float, height: float, title: str) -> Iterator[Figure]:
+    """Yield a figure of so many inches, and then save it."""
+    with mpl.rc_context(
+        {
+            "text.parse_math": False,
+            "text.usetex": False,
+            "font.size": 9,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+        }
+    ):
+        figure = Figure((width, height), dpi=min(130, MAX_PIXELS / max(width, height)), layout="constrained")
         figure.suptitle(title)
         yield figure
         with atomic_path(path) as scratch:

@@ -13,6 +13,7 @@ from surgant import InputError
 from surgant.data.case import Case, Corpus, Split
 from surgant.data.read import read_corpus
 from surgant.data.readers.options import Rules
+from surgant.data.step_phases import phases_from_steps
 from surgant.evaluation.exam import Exam, Replies
 from surgant.evaluation.recognition import Recognition, frame_replies, offline_replies, online_replies
 from surgant.evaluation.source import Fold, Respondent
@@ -40,17 +41,27 @@ class PredictedTimelines:
         workflow = fit_workflow(self._procedure, [corpus.cases[name] for name in fold.fit])
         if workflow is not None:
             cases = [corpus.cases[name] for name in fold.calibration if name in self._cases]
-            workflow = calibrate_workflow(workflow, [(case, *self._recognition(case)) for case in cases])
+            workflow = calibrate_workflow(workflow, [(case, *self._evidence(case)) for case in cases])
         return partial(self._replies, workflow)
 
     def _replies(self, workflow: Workflow | None, exam: Exam) -> dict[str, Replies]:
-        recognition = self._recognition(exam.case)
-        replies = {"frame": frame_replies(exam, recognition, is_ranked=False)}
+        replies = {"frame": frame_replies(exam, self._recognition(exam.case), is_ranked=False)}
         if workflow is not None:
+            recognition = self._evidence(exam.case)
             duration = len(recognition.times) / self._fps
             replies["online"] = online_replies(exam, recognition, workflow)
             replies["offline"] = offline_replies(exam, recognition, workflow, self._procedure, duration)
         return replies
+
+    def _evidence(self, case: Case) -> Recognition:
+        """Leave out phases that merely follow from the predicted steps, lest one opinion count twice."""
+        times, scores = self._recognition(case)
+        tracks = self._cases[case.name].tracks
+        if "step" in tracks and tracks.get("phase") == phases_from_steps(
+            tracks["step"], self._procedure.tracks["step"]
+        ):
+            scores = {track: rows for track, rows in scores.items() if track != "phase"}
+        return Recognition(times, scores)
 
     def _recognition(self, case: Case) -> Recognition:
         """Whatever the predictions leave out of the case, a stretch or a whole track, is "cannot tell"."""

@@ -66,6 +66,10 @@ def evaluate(
 
         models = [Model(each, generates=moments != 0) for each in _listed(model)]
         procedure, fps = models[0].checkpoint(0).procedure, fps or models[0].checkpoint(0).sampling.fps
+        if (learnt := models[0].checkpoint(0).record.settings.get("labels", labels)) != labels:
+            logger.warning(
+                f"{models[0].name} learnt the {learnt} labels, and is scored on others. See --labels."
+            )
     fps = fps or 1.0
     corpus = checked(read_corpus(data, rules=labels, procedure=procedure, label_fps=label_fps))
     sources: list[Source] = [*models]

@@ -42,8 +42,8 @@ class Scoreboard:
         self.rows: dict[str, dict[str, float]] = {system: {} for system in self._tallies}
         self.intervals: dict[str, dict[str, Interval]] = {system: {} for system in self._tallies}
         self.cases: dict[str, dict[str, dict[str, float]]] = {case: {} for case in tallies}
-        for system, metrics in self._tallies.items():
-            for metric, by_case in metrics.items():
+        for system, by_metric in self._tallies.items():
+            for metric, by_case in by_metric.items():
                 self._add(system, metric, _defined(by_case))
 
     def difference(self, system: str, other: str, metric: str) -> Difference | None:

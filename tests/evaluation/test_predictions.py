@@ -67,6 +67,7 @@ def test_predicted_steps_give_phases_through_the_workflow(tmp_path):
     steps = write_labels(tmp_path / "p", {"video_02": {"nasal corridor creation": 1}}, "step")
     rows = evaluate(data=data, predictions=steps).rows
     assert rows["online"]["phase_unparsed"] == 0 < rows["online"]["phase_accuracy"]
+    assert rows["online"]["phase_accuracy"] == rows["frame"]["phase_accuracy"]
     assert "instrument_accuracy" in rows["clock"].keys() - rows["online"].keys()
 
 
@@ -80,6 +81,7 @@ def test_two_systems_are_compared_case_by_case(data, tmp_path):
 @pytest.mark.parametrize("labels", ["default", "paper"])
 def test_the_reference_answers_score_perfectly_on_the_files_own_test_cases(data, tmp_path, labels):
     rows = question_rows(data, tmp_path, "--test-cases", "3,4", "--fps", str(FPS), "--labels", labels)
+    rows = [row | {"split": row["split"].upper(), "task": f" {row['task']}"} for row in rows]
     parquet.write_table(pa.Table.from_pylist(rows[::-1]), tmp_path / "answers.parquet")
     result = evaluate(data=data, predictions=tmp_path / "answers.parquet", fps=FPS, labels=labels)
     assert list(result.cases) == ["a3", "a4"]
@@ -88,13 +90,14 @@ def test_the_reference_answers_score_perfectly_on_the_files_own_test_cases(data,
     assert row["surgery_left_mae"] == row["unparsed"] == 0
 
 
-def test_missing_and_unparsable_answers_are_wrong_and_withhold_the_mae(data, tmp_path, rows):
+def test_missing_and_unparsable_answers_are_wrong_and_withhold_the_mae(data, tmp_path, rows, caplog):
     rows = [row for row in rows if row["case"] == "a4" and (row["task"] != "phase" or row["time"] >= 120)]
     next(row for row in rows if row["task"] == "phase_left")["answer"] = "Not long"
     result = evaluate(data=data, predictions=write_rows(tmp_path / "answers.jsonl", rows), fps=FPS)
     row = result.rows["frame"]
     assert (row["phase_accuracy"], row["phase_unparsed"], row["surgery_left_mae"]) == (75, 25, 0)
     assert "phase_left_mae" not in row
+    assert "lacks 12 answers about a4" in caplog.text
     assert result.withheld == [("frame", "phase_left_mae")]
 
 

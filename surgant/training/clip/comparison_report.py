@@ -11,7 +11,7 @@ import torch
 from natsort import natsorted
 from tabulate import tabulate
 
-from surgant.evaluation.plots import _figure, plot_confusion, plot_timelines
+from surgant.evaluation.plots import figure_file, plot_confusion, plot_timelines
 from surgant.evaluation.scoring import Trace
 from surgant.metrics.timelines import (
     best_labels,
@@ -103,7 +103,7 @@ def _plot(tests: Sequence[Test], table: Table, folder: Path, number: int, title:
 
 def _plot_classes(accuracy: Table, path: Path, title: str) -> None:
     colours = label_colours(next(iter(accuracy.values())))
-    with _figure(path, 4 + 0.1 * len(accuracy) * (len(colours) + 1), 5, title) as figure:
+    with figure_file(path, 4 + 0.1 * len(accuracy) * (len(colours) + 1), 5, title) as figure:
         axes, slots = figure.subplots(), np.arange(len(accuracy)) * (len(colours) + 1)
         for offset, (system, colour) in enumerate(colours.items()):
             axes.bar(
