@@ -54,7 +54,7 @@ class Workflow:
     ) -> Workflow:
         """Learn from labelled cases, each `{track: [(start, end, label), ...]}`.
 
-        `labels` names the exclusive tracks' labels, coarsest track first, and `overlapping` the other tracks'.
+        `labels` has the exclusive tracks' labels, coarsest track first, and `overlapping` the other tracks'.
         `phase_of` places steps that no case has. A track that no case has is left out of the model.
         """
         lasting = [{track: _lasting(segments) for track, segments in case.items()} for case in cases]

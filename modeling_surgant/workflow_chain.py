@@ -2,7 +2,7 @@
 
 A state is a label, or a phase with a step, together with how far the operation has come. Haemostasis after
 the tumour is out is thus another state than haemostasis on the way in, and going back to an earlier step does
-not turn the forecast back to the start. A visit to a state is short, usual or long.
+not turn the forecast back to the start. A visit to a state is short, usual, long or, rarely, very long.
 """
 
 from __future__ import annotations
@@ -20,7 +20,8 @@ UNPLACED = -1  # the progress of a label that no case has
 MOST_SWAPS = 0.1  # two milestones come in their usual order in all but this share of the cases
 
 # What is believed before any case is seen, and how many visits or cases each belief is worth.
-LENGTHS, LENGTH_SHARES, LENGTHS_WORTH = np.array([0.4, 1.0, 2.5]), np.array([0.3, 0.5, 0.2]), 4
+LENGTHS = np.array([0.5, 1.0, 2.0, 6.0])  # as multiples of the usual duration
+LENGTH_SHARES, LENGTHS_WORTH = np.array([0.32, 0.5, 0.16, 0.02]), 10
 PACE_SPREAD, PACE_WORTH = 0.25, 5
 SURPRISE_WORTH = 0.3  # of a successor that was never seen
 ANY_LENGTH_WORTH = 5  # of "what follows a visit does not depend on its length"
@@ -106,16 +107,19 @@ def _unseen(kinds: np.ndarray, labels: Labels, phase_of: Mapping[str, str]) -> l
     known = [set(column) for column in kinds.T.tolist()]
     found = []
     for kind in product(*(range(len(names)) for names in labels.values())):
-        named = {track: labels[track][index] for track, index in zip(labels, kind, strict=True)}
         is_new = [index not in column for index, column in zip(kind, known, strict=True)]
-        fits = len(kind) == 1 or phase_of.get(named["step"], named["phase"]) == named["phase"]
+        if len(kind) == 1:
+            fits = True
+        else:
+            phase, step = labels["phase"][kind[0]], labels["step"][kind[1]]
+            fits = phase_of.get(step, phase) == phase or (is_new[0] and phase not in phase_of.values())
         if fits and any(is_new):
             found.append(kind)
     return found
 
 
 def _progress(orders: Sequence[np.ndarray], count: int) -> np.ndarray:
-    """Return the furthest milestone at each visit. Milestones are common, and first come in a steady order."""
+    """Return the furthest milestone at each visit. A milestone is a common label with a steady place."""
     arrivals = np.full((len(orders), count), np.nan)
     for row, order in zip(arrivals, orders, strict=True):
         kinds, firsts = np.unique(order, return_index=True)

@@ -61,7 +61,9 @@ class Reliability:
             return self
         changes = np.count_nonzero(np.diff(scores[has_evidence(scores)].argmax(1)))
         excess = changes / (np.ptp(times) / visit_seconds + 1) - 1
-        return replace(self, memory=self.memory * float(np.clip(excess / 2, 1 / 32, 1)))
+        doubt = float(np.clip(excess / 2, 1 / 32, 1))
+        confusion = doubt * self.confusion + (1 - doubt) * np.eye(len(self.confusion))
+        return replace(self, confusion=confusion, memory=doubt * self.memory)
 
 
 class Witness:

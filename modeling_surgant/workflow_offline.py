@@ -14,6 +14,7 @@ from .workflow_instruments import sigmoid
 from .workflow_process import Process
 from .workflow_visits import Labels
 
+MOST_CONTRADICTION = 0.75  # 0 is the label that the scores favour most, and 1 the one they favour least
 PRESENCE_WINDOW = 5.0  # seconds over which an overlapping label's probability is averaged
 
 
@@ -37,16 +38,39 @@ def decode(
     """Return the segments of the chain's tracks, from each sample's log-likelihoods for any of them."""
     logs = np.sum([rows[:, chain.labels_of(track)] for track, rows in evidence.items()], axis=0)
     _, posterior = Process(chain).posteriors(times, softmax(logs), from_start)
-    found, allowed = {}, posterior
+    found, allowed = {}, np.ones_like(posterior, bool)
     for track in chain.tracks:
         names, label_of = labels[track], chain.labels_of(track)
         members = np.eye(len(names))[label_of]
-        best = (allowed @ members).argmax(1)
-        allowed = allowed * (label_of == best[:, None])  # a step must fit the phase that was chosen
+        fitting = (posterior * allowed) @ members
+        support = np.column_stack([logs[:, label_of == index].max(1) for index in range(len(names))])
+        best = _without_inventions(fitting, support)
+        allowed &= label_of == best[:, None]  # a step must fit the phase that was chosen
         chances = (posterior @ members)[np.arange(len(best)), best]
         runs = _runs(best, chances, times, duration)
         found[track] = [Span(start, end, names[index], chance) for start, end, index, chance in runs]
     return found
+
+
+def _without_inventions(chances: np.ndarray, support: np.ndarray) -> np.ndarray:
+    """Return each sample's likeliest label, but give a segment that the scores contradict to its neighbours.
+
+    Where a case skips a label that no training case skipped, the chain would rather pass through it briefly.
+    A doubtful segment is allowed less contradiction than a confident one.
+    """
+    samples, best = np.arange(len(chances)), chances.argmax(1)
+    run = np.cumsum(np.diff(best, prepend=best[0]) != 0)
+    shortfall = np.bincount(run, support.max(1) - support[samples, best])
+    confidence = np.bincount(run, chances[samples, best]) / np.bincount(run)
+    tolerated = np.minimum(confidence, MOST_CONTRADICTION) * np.bincount(run, np.ptp(support, axis=1))
+    invented = (shortfall > tolerated)[run]
+    kept = samples[~invented]
+    if not len(kept):
+        return best
+    after = np.searchsorted(kept, samples)
+    earlier, later = best[kept[(after - 1).clip(0)]], best[kept[after.clip(max=len(kept) - 1)]]
+    neighbour = np.where(chances[samples, earlier] >= chances[samples, later], earlier, later)
+    return np.where(invented & (chances[samples, neighbour] > 0), neighbour, best)
 
 
 def presence(names: Sequence[str], times: np.ndarray, logits: np.ndarray, duration: float) -> list[Span]:

@@ -37,7 +37,7 @@ class Outlook:
 
     @cached_property
     def routes(self) -> tuple[list[tuple[str, ...]], np.ndarray]:
-        """The likeliest orders in which labels will next appear, and their probabilities as (visits, orders)."""
+        """The likeliest orders in which labels will next appear, and their chances as (visits, orders)."""
         routes: list[tuple[str, ...]] = [()]
         table = self._ending[:, None]
         for _ in range(MOST_ROUTE_ROUNDS):  # each round looks one label further ahead

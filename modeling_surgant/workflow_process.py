@@ -62,7 +62,9 @@ class Process:
         belief *= likelihood
         belief /= belief.sum()
 
-    def posteriors(self, times: np.ndarray, likelihoods: np.ndarray, from_start: bool) -> tuple[np.ndarray, np.ndarray]:
+    def posteriors(
+        self, times: np.ndarray, likelihoods: np.ndarray, from_start: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Return each state's probability at each sample, given the samples up to it and given them all."""
         gaps = np.diff(times, prepend=0 if from_start else times[0]).tolist()
         belief = self.start(from_start)
