@@ -65,51 +65,42 @@ def evaluate(
         from surgant.evaluation.model import Model  # imports torch
 
         models = [Model(each, generates=moments != 0) for each in _listed(model)]
-        procedure, fps = models[0].checkpoint(0).procedure, fps or models[0].checkpoint(0).sampling.fps
-        if (learnt := models[0].checkpoint(0).record.settings.get("labels", labels)) != labels:
-            logger.warning(
-                f"{models[0].name} learnt the {learnt} labels, and is scored on others. See --labels."
-            )
+        first = models[0].checkpoint(0)
+        procedure, fps = first.procedure, fps or first.sampling.fps
+        if (learnt := first.record.settings.get("labels", labels)) != labels:
+            logger.warning(f"The model learnt the {learnt} labels, and is scored on others. See --labels.")
+        del first  # a fold's weights are not to outlive their fold
     fps = fps or 1.0
     corpus = checked(read_corpus(data, rules=labels, procedure=procedure, label_fps=label_fps))
     sources: list[Source] = [*models]
-    for path in map(Path, _listed(predictions)):
-        if path.suffix.lower() in SUFFIXES:
-            sources.append(AnswerFile(path))
-        else:
-            sources.append(
-                PredictedTimelines(path, corpus.procedure, fps=fps, rules=labels, label_fps=label_fps)
-            )
+    sources += [_predictions(Path(path), corpus, fps, labels, label_fps) for path in _listed(predictions)]
     choice = CaseChoice(train_cases, validation_cases, test_cases, cross_validate, seed)
     folds = plan_folds(corpus, choice, models, sources)
     tested = [name for fold in folds for name in fold.test]
-    share = 1.0
-    if models and moments:
-        counted = (
-            CaseQuestions(corpus.cases[name], corpus.procedure, fps=fps, rules=labels) for name in tested
-        )
-        share = min(1.0, moments / max(1, sum(len(case.samples) for case in counted)))
+    share = _share(moments, corpus, tested, fps, labels) if models and moments else 1
 
     def exam_of(name: str) -> Exam:
         return Exam(corpus.cases[name], corpus.procedure, fps=fps, rules=labels, share=share)
 
     results = dict(processes.gathered(list(_results(corpus, folds, sources, exam_of))))
-    if not any(
-        tallies
-        for result in results.values()
-        for tallies in (result.selection_tallies or result.tallies).values()
-    ):
-        raise InputError(
-            f"Nothing that is predicted is labelled in {some_of(tested)}. Check the tracks in --data."
-        )
-    return Evaluation(
-        corpus.procedure,
-        {name: results[name] for name in corpus.cases if name in results},
-        folds,
-        [source.name for source in sources],
-        labels=labels,
-        fps=fps,
-    )
+    in_order = {name: results[name] for name in corpus.cases if name in results}
+    names = [source.name for source in sources]
+    evaluation = Evaluation(corpus.procedure, in_order, folds, names, labels=labels, fps=fps)
+    if not evaluation.rows:
+        raise InputError(f"Nothing that is predicted is labelled in {some_of(tested)}. Check --data.")
+    return evaluation
+
+
+def _predictions(path: Path, corpus: Corpus, fps: float, rules: Rules, label_fps: float | None) -> Source:
+    if path.suffix.lower() in SUFFIXES:
+        return AnswerFile(path)
+    return PredictedTimelines(path, corpus.procedure, fps=fps, rules=rules, label_fps=label_fps)
+
+
+def _share(moments: int, corpus: Corpus, tested: Sequence[str], fps: float, rules: Rules) -> float:
+    """Return the share of the test cases' moments that makes so many."""
+    cases = (CaseQuestions(corpus.cases[name], corpus.procedure, fps=fps, rules=rules) for name in tested)
+    return moments / max(moments, sum(len(case.samples) for case in cases))
 
 
 def _results(

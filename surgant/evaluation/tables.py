@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from tabulate import tabulate
@@ -32,9 +33,10 @@ def terminal_text(evaluation: Evaluation) -> str:
 
 
 def by_case_text(evaluation: Evaluation, metric: str | None = None) -> str:
-    """Return one metric, by default the first, for each case and system."""
-    metric = metric or evaluation.headline_metrics[0]
-    _refuse_unknown(metric, "metric", {name for row in evaluation.rows.values() for name in row})
+    """Return one metric, by default the first that most systems have, for each case and system."""
+    had = Counter(name for row in evaluation.rows.values() for name in row)
+    metric = metric or max(evaluation.headline_metrics, key=had.__getitem__)
+    _refuse_unknown(metric, "metric", had)
     systems = [system for system, row in evaluation.rows.items() if metric in row]
     rows = [[case, *(_number(row[s].get(metric)) for s in systems)] for case, row in evaluation.cases.items()]
     return f"{metric} by case:\n\n{_table(rows, ['case', *systems])}"

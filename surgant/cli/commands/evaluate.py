@@ -8,6 +8,8 @@ import json
 import logging
 from pathlib import Path
 
+from surgant import InputError
+from surgant.cli.commands.questions import MAX_FPS
 from surgant.cli.options import add_label_fps_option, add_rules_option, add_split_options, positive_number
 
 
@@ -62,6 +64,8 @@ def run(arguments: argparse.Namespace) -> None:
     from surgant.evaluation.files import claim_folder, save_evaluation
     from surgant.evaluation.run import evaluate
 
+    if (arguments.fps or 0) > MAX_FPS:
+        raise InputError(f"Give an --fps of at most {MAX_FPS}, not {arguments.fps:g}.")
     options = {name: value for name, value in vars(arguments).items() if not name.startswith("_")}
     out, as_json, by_case, compare = (options.pop(name) for name in ("out", "json", "by_case", "compare"))
     if not processes.is_first():
