@@ -69,25 +69,18 @@ def _check_truth(truth: Mapping[str, Timeline], procedure: Procedure, video: Vid
 def _report(
     checkpoint: Checkpoint, video: Video, name: str, truth: Mapping[str, Timeline], notices: Sequence[str]
 ) -> Report:
-    procedure, workflow, reading = checkpoint.procedure, checkpoint.workflow, checkpoint.read(video)
-    model = _model_name(checkpoint.folder) if checkpoint.folder else "unsaved"
-    timelines = predicted_timelines(procedure, workflow, reading.times, reading.offline, video.duration)
-    if timelines.keys().isdisjoint(procedure.exclusive_tracks):
-        raise InputError(
-            f"The model {model} recognises no phases, steps or gestures, so it has no timeline to report. "
-            "Train on cases with labelled segments, without --preset paper."
-        )
+    workflow, reading = checkpoint.require_workflow(), checkpoint.read(video)
     return Report(
         case=name,
-        model=model,
-        procedure=procedure,
+        model=_model_name(checkpoint.folder) if checkpoint.folder else "unsaved",
+        procedure=checkpoint.procedure,
         duration=video.duration,
         parts=list(map(Part, video.parts, video.part_starts)),
         fingerprint=video.fingerprint,
-        timelines=timelines,
-        usual=workflow.usual if workflow else {},
-        usual_length=workflow.usual_surgery if workflow else None,
-        outlook=predicted_outlook(procedure, workflow, reading.times, reading.online) if workflow else None,
+        timelines=predicted_timelines(workflow, reading.times, reading.offline, video.duration),
+        usual=workflow.usual,
+        usual_length=workflow.usual_surgery,
+        outlook=predicted_outlook(checkpoint.procedure, workflow, reading.times, reading.online),
         truth={track: timeline.until(video.duration) for track, timeline in truth.items()},
         notices=notices,
     )

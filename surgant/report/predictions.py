@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from modeling_surgant.forecast import Forecast
 from modeling_surgant.workflow import Workflow
 from modeling_surgant.workflow_evidence import Scores, has_evidence
-from modeling_surgant.workflow_offline import presence
 from processing_surgant.forecast_answers import forecast_answer
-from processing_surgant.procedure import INSTRUMENT, Procedure, Track
+from processing_surgant.procedure import INSTRUMENT, Procedure
 from processing_surgant.questions import Question, format_minutes, planning_track, questions_for
 from surgant.data.timeline import Segment, Timeline
 from surgant.inference.workflows import decode_timelines
@@ -23,33 +22,15 @@ MOST_FORECASTS = 3600  # a longer video's are spread evenly, which bounds the pa
 
 
 def predicted_timelines(
-    procedure: Procedure, workflow: Workflow | None, times: NDArray, scores: Scores, duration: float
+    workflow: Workflow, times: NDArray, scores: Scores, duration: float
 ) -> dict[str, Timeline]:
     """Return a timeline for each track that has scores, with a gap wherever they say "cannot tell"."""
-    decoded = decode_timelines(workflow, times, scores, duration) if workflow else {}
     timelines = {}
-    for name in (name for name in procedure.tracks if name in scores):
-        rows = np.asarray(scores[name], float)
-        timeline = (
-            decoded[name] if name in decoded else _by_frame(procedure.tracks[name], times, rows, duration)
-        )
-        known = Timeline.from_presence(times, has_evidence(rows)[:, None], [name], duration)
-        timelines[name] = Timeline(_within(timeline, known))
+    for track, timeline in decode_timelines(workflow, times, scores, duration).items():
+        if track in scores:
+            known = Timeline.from_presence(times, has_evidence(scores[track])[:, None], [track], duration)
+            timelines[track] = Timeline(_within(timeline, known))
     return timelines
-
-
-def _by_frame(track: Track, times: NDArray, rows: NDArray, duration: float) -> Timeline:
-    """Return each sample's best label, for a checkpoint that has no workflow model."""
-    if not track.exclusive:
-        return Timeline(Segment(*span) for span in presence(track.names, times, rows, duration))
-    best, chances = rows.argmax(1), np.exp(rows.max(1))
-    runs = Timeline.from_samples(times.tolist(), [track.names[index] for index in best], duration)
-    confidences = (chances[slice(*np.searchsorted(times, run[:2]))] for run in runs)
-    return Timeline(
-        run._replace(confidence=float(each[np.isfinite(each)].mean()))
-        for run, each in zip(runs, confidences, strict=True)
-        if np.isfinite(each).any()
-    )
 
 
 def _within(timeline: Timeline, known: Timeline) -> Iterator[Segment]:

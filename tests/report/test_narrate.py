@@ -149,10 +149,10 @@ def test_a_taken_folder_is_refused_before_the_model_is_loaded(video, tmp_path):
         narrate(tmp_path / "no model", video, tmp_path)
 
 
-def test_a_model_that_recognises_nothing_is_refused(video, tmp_path):
+def test_a_model_without_a_workflow_is_refused(video, tmp_path):
     checkpoint = ColourCheckpoint()
-    checkpoint.workflow, checkpoint.scores = None, lambda features, causal: {}
-    with pytest.raises(InputError, match="recognises no phases"):
+    checkpoint.workflow = None
+    with pytest.raises(InputError, match="no workflow model"):
         narrate(checkpoint, video, tmp_path)
 
 

@@ -21,11 +21,10 @@ def scores():
     )
 
 
-@pytest.mark.parametrize("workflow", [WORKFLOW, None])
-def test_rows_of_nan_become_gaps(scores, workflow):
+def test_rows_of_nan_become_gaps(scores):
     for rows in scores.values():
         rows[[0, 15, 16, 39]] = np.nan
-    timelines = predicted_timelines(PROCEDURE, workflow, TIMES, scores, 39.5)
+    timelines = predicted_timelines(WORKFLOW, TIMES, scores, 39.5)
     assert spans(timelines["phase"]) == [
         (1, 10, "access"),
         (10, 15, "repair"),
@@ -37,9 +36,8 @@ def test_rows_of_nan_become_gaps(scores, workflow):
     assert timelines["instrument"].presence([5, 25], ["hook"]).all()
 
 
-@pytest.mark.parametrize("workflow", [WORKFLOW, None])
-def test_nothing_is_predicted_without_evidence(workflow):
-    timelines = predicted_timelines(PROCEDURE, workflow, TIMES, {"phase": np.full((40, 3), np.nan)}, 40)
+def test_nothing_is_predicted_without_evidence():
+    timelines = predicted_timelines(WORKFLOW, TIMES, {"phase": np.full((40, 3), np.nan)}, 40)
     assert timelines == {"phase": Timeline()}
 
 
