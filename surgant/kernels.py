@@ -1,7 +1,7 @@
-"""Faster float32 matrix products on x86 processors.
+"""Faster forms of common layers on a CPU. The precision, the weights and their names do not change.
 
-PyTorch sends them to MKL, which does not use AVX-512 on AMD processors. Its other library, oneDNN, does.
-The precision is the same, and the weights and their names do not change.
+PyTorch sends float32 matrix products to MKL, which does not use AVX-512 on AMD processors. Its other
+library, oneDNN, does.
 """
 
 import platform
@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
+from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 Module = TypeVar("Module", bound=nn.Module)
@@ -16,12 +17,15 @@ _SMALLEST_WEIGHT = 2**16  # below this, the call costs more than it saves
 
 
 def with_fast_kernels(model: Module) -> Module:
-    """Make a model's large linear layers use oneDNN whenever they run in float32 on an x86 CPU."""
+    """Swap a model's layers for their faster forms, in place."""
+    faster: dict[type, type] = {NewGELUActivation: _FusedGelu, nn.Dropout: _Dropout}
     if torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64"):
-        for layer in model.modules():
-            faster = {nn.Linear: _Linear, Conv1D: _Conv1D}.get(type(layer))
-            if faster and layer.get_parameter("weight").numel() >= _SMALLEST_WEIGHT:
-                layer.__class__ = faster
+        faster |= {nn.Linear: _Linear, Conv1D: _Conv1D}
+    for layer in model.modules():
+        if type(layer) in faster and (
+            not hasattr(layer, "weight") or layer.get_parameter("weight").numel() >= _SMALLEST_WEIGHT
+        ):
+            layer.__class__ = faster[type(layer)]
     return model
 
 
@@ -62,3 +66,21 @@ class _Linear(nn.Linear):
 class _Conv1D(Conv1D):
     def forward(self, x: Tensor) -> Tensor:
         return _Affine.apply(x, self.weight.t(), self.bias) if _applies(x) else super().forward(x)
+
+
+class _FusedGelu(NewGELUActivation):
+    """GPT-2's activation in one operation instead of eight."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return nn.functional.gelu(input, approximate="tanh")
+
+
+class _Dropout(nn.Dropout):
+    """Random numbers are slow on a CPU, so each 64-bit draw decides four elements."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not (self.training and input.is_cpu and 0 < self.p < 1):
+            return super().forward(input)
+        draws = torch.empty(-(-input.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
+        kept = draws.view(torch.int16)[: input.numel()].view(input.shape) >= int(self.p * 2**16) - 2**15
+        return input * kept.to(input.dtype).mul_(1 / (1 - self.p))

@@ -49,7 +49,7 @@ def build(
     special = {name: getattr(tokenizer, name) for name in ("bos_token_id", "eos_token_id", "pad_token_id")}
     language.config.update(special)
     model = SurgAntModel.from_backbones(vision_tower, language, **settings)
-    model.generation_config = GenerationConfig(max_new_tokens=MAX_ANSWER_TOKENS, **special)
+    model.generation_config = GenerationConfig(max_new_tokens=MAX_ANSWER_TOKENS, use_cache=True, **special)
     return model, SurgAntProcessor(tokenizer, sampling, procedure)
 
 

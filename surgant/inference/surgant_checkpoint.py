@@ -99,6 +99,7 @@ def save_checkpoint(model: SurgAntModel, processor: SurgAntProcessor, folder: Pa
     """Write the weights, their code, the processor with its procedure, and the pipeline."""
     implementation = {"impl": "pipeline_surgant.AnticipationPipeline", "pt": ["AutoModel"]}
     model.config.custom_pipelines = {PIPELINE_TASK: implementation}
+    vars(model.config).pop("use_cache", None)  # Trainer's, for training only
     with writing_to(folder), as_file(files(__package__) / "pipeline_surgant.py") as pipeline:
         model.save_pretrained(folder)
         processor.save_pretrained(folder)

@@ -1,17 +1,15 @@
 """The flags that both training scripts add to `TrainingArguments`."""
 
 import argparse
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-import joblib
-import psutil
 import torch
 from transformers import HfArgumentParser, TrainingArguments
 
 from surgant import InputError
+from surgant.training.cpu import keep_freed_memory, use_all_cores
 
 VALIDATIONS = 5  # in a run, unless the flags say how often
 
@@ -40,7 +38,7 @@ class CaseArguments(TrainingArguments):
     )
     score_test_cases: bool = flag(True, "end by scoring the test cases, for the model card")
 
-    bf16: bool | None = flag(None, "mixed precision; on by default on CUDA")
+    bf16: bool | None = flag(None, "mixed precision; on by default on CUDA", nargs="?", const=True)
     eval_strategy: str = flag("steps", "when to validate", choices=("no", "steps", "epoch"))
     save_strategy: str | None = flag(None, "when to save resumable states, which are then kept")
     save_steps: float | None = flag(None, "how often to save them; the default is at each validation")
@@ -67,7 +65,8 @@ class CaseArguments(TrainingArguments):
         self.publishes, self.push_to_hub = self.push_to_hub, False
         super().__post_init__()
         if self.use_cpu:
-            _use_all_cores()
+            use_all_cores()
+            keep_freed_memory()
 
     def _prefers_bf16(self) -> bool:
         return not self.use_cpu and torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
@@ -96,13 +95,3 @@ def parse_arguments(
         return kind(**vars(parser.parse_args(argv)))
     except ValueError as error:
         raise InputError(f"These flags cannot be used: {error}") from error
-
-
-def _use_all_cores() -> None:
-    """Undo the limit of one thread that `accelerate launch` sets when the user has asked for none."""
-    launcher = psutil.Process().parent()
-    if "ACCELERATE_MIXED_PRECISION" not in os.environ or launcher is None:
-        return
-    if "OMP_NUM_THREADS" not in launcher.environ() and "threads" not in " ".join(launcher.cmdline()):
-        cores = joblib.cpu_count(only_physical_cores=True)
-        torch.set_num_threads(max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1))))
