@@ -97,3 +97,10 @@ def launch():
         return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
 
     return run
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    from tests.hub.stand_in import replace_hub
+
+    return replace_hub(monkeypatch)

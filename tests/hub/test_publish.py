@@ -1,16 +1,11 @@
 import json
-import re
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 import torch
-from huggingface_hub import CommitOperationAdd, DatasetCard, HfApi, ModelCard
-from huggingface_hub.errors import HfHubHTTPError
-from huggingface_hub.utils import httpx
-from PIL import Image
+from huggingface_hub import DatasetCard, ModelCard
 from torch.testing import assert_close
 
 from modeling_surgant import SurgAntModel
@@ -18,51 +13,9 @@ from surgant.cli.main import main
 from surgant.inference import loading
 from surgant.inference.checkpoint import load_checkpoint
 from surgant.inference.surgant_checkpoint import load_model
-from surgant.video import open_video
+from tests.hub.stand_in import assert_clean, download, run_snippet
 
 PATIENT = "Quimby_Ermintrude_19510203"
-
-
-@pytest.fixture
-def hub(monkeypatch):
-    """Stands in for the Hub: a dictionary of repositories, each with `private` and `files`."""
-    repositories = {}
-
-    def create_repo(self, repo_id, *, private):
-        if repo_id in repositories:
-            raise HfHubHTTPError("exists", response=httpx.Response(409, request=httpx.Request("POST", "/")))
-        repositories[repo_id] = SimpleNamespace(private=private, files={})
-        return SimpleNamespace(repo_id=repo_id)
-
-    def create_commit(self, repo_id, operations, **_):
-        files = repositories[repo_id].files
-        for operation in operations:
-            if isinstance(operation, CommitOperationAdd):
-                files[operation.path_in_repo] = Path(operation.path_or_fileobj).read_bytes()
-            else:
-                del files[operation.path_in_repo]
-
-    def model_info(self, repo_id):
-        siblings = [SimpleNamespace(rfilename=name) for name in repositories[repo_id].files]
-        return SimpleNamespace(private=repositories[repo_id].private, siblings=siblings)
-
-    for method in (create_repo, create_commit, model_info):
-        monkeypatch.setattr(HfApi, method.__name__, method)
-    monkeypatch.setattr(HfApi, "repo_exists", lambda self, repo_id: repo_id in repositories)
-    return repositories
-
-
-def download(repository, folder):
-    for name, content in repository.files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    return folder
-
-
-def run_snippet(folder, operations):
-    frames = map(Image.fromarray, open_video(operations / "synthetic_05.mp4").frames_at(np.arange(0, 40, 4)))
-    snippet = re.search(r"```python\n(.*?)```", (folder / "README.md").read_text("utf-8"), re.DOTALL)[1]
-    exec(snippet, {"checkpoint": str(folder), "frames": list(frames)})
 
 
 @pytest.fixture
@@ -75,14 +28,6 @@ def ward(operations, tmp_path):
     labels.write_text(labels.read_text().replace("synthetic", PATIENT))
     (folder / "procedure.yaml").unlink()
     return folder
-
-
-def assert_clean(repository, tmp_path):
-    assert repository.private
-    for name, content in repository.files.items():
-        assert name.endswith((".safetensors", ".json", ".yaml", ".py", "README.md"))
-        for secret in (PATIENT, str(tmp_path.parent), str(Path(__file__).parents[2])):
-            assert secret.encode() not in content + name.encode(), name
 
 
 def test_every_way_of_publishing_sends_the_same_clean_payload(hub, training_flags, ward, tmp_path, capsys):
@@ -98,7 +43,7 @@ def test_every_way_of_publishing_sends_the_same_clean_payload(hub, training_flag
     SurgAntModel.from_pretrained(run).push_to_hub("lab/model")
 
     for repository in hub.values():
-        assert_clean(repository, tmp_path)
+        assert_clean(repository, PATIENT, tmp_path.parent)
         assert sorted(repository.files) == listed
         assert [name for name in listed if repository.files[name] != (run / name).read_bytes()] == []
     published = download(hub["lab/model"], tmp_path / "downloaded")
@@ -133,7 +78,7 @@ def test_the_card_has_metadata_scores_beside_baselines_and_a_snippet_that_runs(
     assert f"| phase_accuracy | {scores['constant']['phase_accuracy']:.1f} |" in card.text
     assert "not a medical device" in card.text
     assert "synthetic drawings" in card.text
-    run_snippet(trained_run, operations)
+    run_snippet(trained_run, operations / "synthetic_05.mp4")
     assert "80% range" in capsys.readouterr().out
 
 

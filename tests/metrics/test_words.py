@@ -34,6 +34,7 @@ def test_word_scores_equal_their_libraries(pairs):
     assert ours["rouge_l"] == pytest.approx(100 * np.mean(rouge))
 
 
+@pytest.mark.wordnet
 def test_meteor_equals_nltk_and_knows_synonyms():
     assert find_wordnet() is not None, "install WordNet: see docs/evaluation.md"
     reference, prediction = "remove the small tumor", "remove the small tumour"

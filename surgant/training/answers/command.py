@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from torch import Tensor
 from transformers import set_seed
 
 from modeling_surgant.modeling_surgant import SurgAntModel
@@ -108,8 +109,14 @@ def _train_answers(
     arguments: AnswerArguments,
     corpus: Corpus,
     split: Split,
-    features: Mapping[str, CachedFeatures],
+    features: Mapping[str, CachedFeatures | Tensor],
 ) -> dict[str, float | None]:
+    if (
+        not arguments.use_cpu and not arguments.dataloader_num_workers
+    ):  # workers cannot read a device's memory
+        features = {name: cached[:].to(arguments.device) for name, cached in features.items()}
+        arguments.dataloader_pin_memory = False
+
     def examples(names: Sequence[str], budget: int | None) -> ClipExamples:
         questions = {
             name: CaseQuestions(

@@ -1,6 +1,6 @@
 """Training examples, put into words only when a batch asks for them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -39,7 +39,7 @@ class ClipExamples(Dataset):
     def __init__(
         self,
         questions: Mapping[str, CaseQuestions],
-        features: Mapping[str, CachedFeatures],
+        features: Mapping[str, CachedFeatures | Tensor],
         procedure: Procedure,
         *,
         num_frames: int,
@@ -106,7 +106,7 @@ class ClipCollator:
         prompts, answers = zip(*(pair for pairs in tokens for pair in pairs), strict=True)
         repeats = torch.tensor([len(pairs) for pairs in tokens])
         return self._processor.pad(prompts, answers) | {
-            "video_features": features.repeat_interleave(repeats, 0)
+            "video_features": features.repeat_interleave(repeats.to(features.device), 0)
         }
 
 
@@ -115,7 +115,7 @@ def _tokens(processor: SurgAntProcessor, question: str, answer: str) -> tuple[li
     return processor.prompt_ids(question), processor.answer_ids(answer)
 
 
-def _pair_counts(questions: CaseQuestions, features: CachedFeatures) -> np.ndarray:
+def _pair_counts(questions: CaseQuestions, features: Sized) -> np.ndarray:
     counts = np.array([len(questions.written_pairs(moment)) for moment in range(len(questions.samples))], int)
     for task in questions.tasks:
         counts += np.array([value is not None for value in questions.values(task)], bool)
