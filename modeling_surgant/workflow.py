@@ -113,7 +113,7 @@ class Workflow:
         times, scores = checked(times, scores, self.labels)
         if not len(times) or duration <= 0:
             raise ValueError("A timeline needs at least one sample and a duration above zero.")
-        found = {}
+        found: dict[str, list[Span]] = {}
         for chain in self.chains:
             scored = [track for track in chain.tracks if track in scores]
             if evidence := {track: self._offline_evidence(track, times, scores[track]) for track in scored}:
@@ -187,7 +187,12 @@ def _plain(value: Any) -> Any:
 
 
 def _rebuilt(kind: type, data: Mapping[str, Any]) -> Any:
-    convert = {"np.ndarray": np.array, "tuple[str, ...]": tuple}
-    return kind(
-        *(convert.get(str(field.type), lambda same: same)(data[field.name]) for field in fields(kind))
-    )
+    """Give each field the type that its annotation names, which JSON does not keep."""
+    converters: dict[Any, Any] = {
+        "np.ndarray": np.array,
+        "tuple[str, ...]": tuple,
+        "float": float,
+        "int": int,
+        "str": str,
+    }
+    return kind(*(converters[field.type](data[field.name]) for field in fields(kind)))
