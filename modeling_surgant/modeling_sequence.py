@@ -1,4 +1,4 @@
-"""A small transformer over CLIP's frame embeddings. The narratives paper announces one; this design is ours."""
+"""A small transformer over CLIP's frame embeddings. The paper announces one; the design is ours."""
 
 import torch
 from torch import Tensor, nn
@@ -22,7 +22,7 @@ class WindowAttention(nn.Module):
         self.out = nn.Linear(config.hidden_size, config.hidden_size)
 
     def forward(self, states: Tensor, present: Tensor, causal: bool) -> Tensor:
-        """(batch, samples, hidden) -> the same. Samples that are not `present` are attended to by no other."""
+        """(batch, samples, hidden) -> the same. No other sample attends to one that is not `present`."""
         length, margin = states.shape[1], self.window * self.spacing
         starts = range(0, (margin if causal else 2 * margin) + 1, self.spacing)
 

@@ -41,7 +41,7 @@ class TextBank:
 class LabelScorer:
     """A linear head over unit frame embeddings, with one row for each label: the mean of its sentences.
 
-    The contrastive loss learns how much a frame favours a label, however rare. `frequencies` add how common it is.
+    The contrastive loss learns how far a frame favours a label, however rare. `frequencies` add the rarity.
     """
 
     @torch.no_grad()

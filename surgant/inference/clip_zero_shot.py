@@ -38,7 +38,7 @@ def zero_shot(name: str | Path, procedure: Procedure, fps: float | None = None) 
 
 
 def clip_sampling(name: str | Path, config: CLIPConfig) -> FrameSampling:
-    """Return the preprocessing of a staged checkpoint, or the size and colour statistics of any other CLIP."""
+    """Return a staged checkpoint's preprocessing, or any other CLIP's size and colour statistics."""
     if path := cached_file(name, RECOGNITION_FILE, _raise_exceptions_for_missing_entries=False):
         return FrameSampling(**read_recognition(Path(path))["sampling"])
     saved, _ = CLIPImageProcessorPil.get_image_processor_dict(name)

@@ -23,6 +23,7 @@ def jigsaws(tmp_path_factory):
 @pytest.fixture(scope="session")
 def command(tiny_clip):
     def arguments(folder, stages, flags=""):
+        flags = f"--use-cpu --no-score-test-cases --save-steps 100 {flags}"
         common = [
             "--clip",
             tiny_clip,

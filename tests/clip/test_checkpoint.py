@@ -12,6 +12,7 @@ from transformers import AutoModel, AutoProcessor, CLIPModel, pipeline
 from surgant.cli.main import main
 from surgant.inference.checkpoint import load_checkpoint
 from surgant.inference.clip_labels import LabelScorer, TextBank
+from surgant.inference.clip_zero_shot import procedure_of, zero_shot
 from surgant.training.clip.sequence import fresh_sequence_model
 from tests import layouts
 from tests.tiny import perturb
@@ -37,12 +38,14 @@ def test_each_stage_is_a_stock_clip_that_sees_the_whole_picture(two_stages, chec
     )
 
 
-def test_the_stock_zero_shot_pipeline_names_what_was_learnt(two_stages, checkpoint):
-    classify = pipeline("zero-shot-image-classification", str(two_stages), device="cpu")
+def test_the_stock_zero_shot_pipeline_gives_our_scores(two_stages, checkpoint):
     sentences = [label.sentences[0] for label in checkpoint.procedure.tracks["phase"].labels]
-    pictures = [Image.fromarray(picture) for picture in layouts.pictures(range(7), seed=9)]
-    found = classify(pictures, candidate_labels=sentences, hypothesis_template="{}")
-    assert sum(ranked[0]["label"] == sentence for ranked, sentence in zip(found, sentences, strict=True)) >= 4
+    (picture,), ours = layouts.pictures([2], seed=9), zero_shot(two_stages, procedure_of(sentences))
+    expected = np.exp(ours.scores(ours.encoder(ours.sampling.resize(picture)[None]), causal=True)["label"][0])
+    classify = pipeline("zero-shot-image-classification", str(two_stages), device="cpu")
+    ranked = classify(Image.fromarray(picture), candidate_labels=sentences, hypothesis_template="{}")
+    found = {entry["label"]: entry["score"] for entry in ranked}
+    assert [found[sentence] for sentence in sentences] == pytest.approx(expected, rel=0.02)
 
 
 @torch.no_grad()

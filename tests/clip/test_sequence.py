@@ -55,12 +55,14 @@ def test_it_loads_through_automodel_and_saves_again_without_our_packages(model, 
     torch.save((embeddings(20), model(embeddings(20)).logits.detach()), tmp_path / "expected.pt")
     script = """
 import sys
-sys.modules.update(dict.fromkeys(["surgant", "modeling_surgant", "configuration_surgant", "processing_surgant"]))
+for prefix in ("", "modeling_", "configuration_", "processing_"):
+    sys.modules[f"{prefix}surgant"] = None
 import torch
 from transformers import AutoModel
 AutoModel.from_pretrained("first", trust_remote_code=True).save_pretrained("second")
 inputs, expected = torch.load("expected.pt")
-torch.testing.assert_close(AutoModel.from_pretrained("second", trust_remote_code=True)(inputs).logits, expected)
+model = AutoModel.from_pretrained("second", trust_remote_code=True)
+torch.testing.assert_close(model(inputs).logits, expected)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -1,4 +1,4 @@
-"""A tiny random CLIP, saved as the Hub would hold it. Its tokenizer knows whole words of the built-in sentences."""
+"""A tiny random CLIP, saved as the Hub would hold it. Its tokens are the built-in sentences' words."""
 
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers

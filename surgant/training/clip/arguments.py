@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from surgant.training.arguments import CaseArguments, flag
 
 DEFAULT_CLIP = "openai/clip-vit-base-patch32"
-LEAST_STEPS = 100  # of a stage whose length is not given, however few its frames
+LEAST_STEPS = 200  # of a stage whose length is not given, however few its frames
 PAPER: dict[str, Any] = {
     "learning_rate": 5e-5,
     "lr_scheduler_type": "constant",
@@ -40,7 +40,7 @@ class ClipArguments(CaseArguments):
     clip: str = flag(DEFAULT_CLIP, "the CLIP or X-CLIP model to start from")
     trained_blocks: int = flag(3, "how many of the last blocks of each tower train")
     balance: str | None = flag(None, "how training frames are drawn", choices=("soft", "up", "down", "none"))
-    patch_share: float = flag(0.5, "the share of a frame's patches that the trained blocks see in training")
+    patch_share: float = flag(0.25, "the share of a frame's patches that the trained blocks see in training")
     sequence: bool = flag(True, "train the sequence transformer, and keep it if it helps in validation")
     compare: bool = flag(False, "score the paper's baselines and controls on the test cases too")
 
@@ -48,7 +48,7 @@ class ClipArguments(CaseArguments):
         None, f"of each stage (default: 2, and {LEAST_STEPS} steps or more)"
     )
     per_device_train_batch_size: int | None = flag(None, "the default shares 32 frames among the processes")
-    learning_rate: float = flag(1e-4, "the peak rate")
+    learning_rate: float = flag(2e-4, "the peak rate")
     warmup_steps: float = flag(0.1, "a number of steps, or a share of the stage")
     # One or two validation cases say little about which step is best, so the last weights are kept.
     eval_strategy: str = flag("no", "validate, and keep the best weights", choices=("no", "steps", "epoch"))

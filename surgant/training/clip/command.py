@@ -1,6 +1,5 @@
 """`train_clip_stages.py`: from the flags to a finished checkpoint."""
 
-import logging
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -15,9 +14,8 @@ from surgant.training.clip.comparison_report import report_comparison
 from surgant.training.clip.contrastive import load_for_stage, save_stage, stage_sides, train_stage
 from surgant.training.clip.plan import Stage, read_stages, with_splits
 from surgant.training.clip.recogniser import fit_recogniser
+from surgant.training.finish import finish
 from surgant.training.run import claimed, refuse_another, refuse_finished, train_each_split
-
-logger = logging.getLogger(__name__)
 
 
 def main(argv: Sequence[str]) -> None:
@@ -33,7 +31,6 @@ def main(argv: Sequence[str]) -> None:
     train_each_split(arguments, stages[-1].corpus, partial(_train_split, arguments, stages))
     if arguments.compare and arguments.should_save:
         print(report_comparison(folder))
-    logger.info("Finished: %s", folder)
 
 
 def _train_split(run: ClipArguments, stages: Sequence[Stage], fold: ClipArguments, split: Split) -> None:
@@ -61,3 +58,5 @@ def _train_split(run: ClipArguments, stages: Sequence[Stage], fold: ClipArgument
                 checkpoint.save_beside_weights(folder)
         if fold.compare:
             record_comparison(trained, checkpoint, fold)
+    del model, checkpoint
+    finish(fold, [stage.source], has_test_video=bool(stage.filmed(stage.split.test)))

@@ -97,7 +97,15 @@ def _baselines(stage: Stage, sides: Sides, arguments: ClipArguments) -> Iterator
         [{name: np.tile(shares[name], (len(view.times), 1)) for name in shares} for view in sides.test],
     )
     model = load_for_stage(arguments.clip, arguments)
-    train, test = (embed_views(model, views, arguments) for views in (sides.train, sides.test))
+    new = {
+        view.case.name: view
+        for view in sides.train + sides.test
+        if view.case.name not in stage.base_embeddings
+    }
+    stage.base_embeddings.update(zip(new, embed_views(model, list(new.values()), arguments), strict=True))
+    train, test = (
+        [stage.base_embeddings[view.case.name] for view in side] for side in (sides.train, sides.test)
+    )
     yield "base CLIP", _frame_scores(LabelScorer(model, stage.bank), test)
     known, unknown = (torch.cat(side).float().numpy() for side in (train, test))
     probed: list[Scores] = [{} for _ in test]

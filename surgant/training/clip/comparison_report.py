@@ -1,4 +1,4 @@
-"""The comparison's tables and figures (the paper's Tables 3 to 6 and Figures 3 to 5), over one run or all folds."""
+"""The paper's Tables 3 to 6 and Figures 3 to 5, over one run or all of its folds."""
 
 import json
 from collections import defaultdict
@@ -51,7 +51,7 @@ def report_comparison(run: Path) -> str:
 
 
 def comparison_table(tests: Sequence[Test]) -> Table:
-    """Score every system. Rows pool the frames, as the paper does, but for the cases' own rows and their mean."""
+    """Score every system. Rows that do not speak of cases pool the frames, as the paper does."""
     truth = np.concatenate([test["truth"] for test in tests])
     table: Table = defaultdict(dict)
     for system in tests[0]["scores"]:

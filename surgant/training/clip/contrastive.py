@@ -81,8 +81,8 @@ def stage_sides(stage: Stage, model: CachedCLIP, arguments: ClipArguments) -> Si
     )
     if all(len(labels - {UNLABELLED}) < 2 for labels in seen):
         raise InputError(
-            f"At {stage.sampling.fps:g} frames a second the training cases of {stage.source} show fewer than two "
-            "labels of any track, so there is nothing to tell apart. Add cases, or raise --fps."
+            f"At {stage.sampling.fps:g} frames a second the training cases of {stage.source} show "
+            "fewer than two labels of any track. Add cases, or raise --fps."
         )
     return found
 
@@ -156,7 +156,7 @@ def resumed_here(arguments: ClipArguments) -> str | None:
 
 
 def save_stage(model: CachedCLIP, stage: Stage, arguments: ClipArguments, folder: Path) -> None:
-    """Write a stock CLIP, a stock processor that resizes the whole picture as training did, and their origin."""
+    """Write a stock CLIP, its origin, and a stock processor that resizes the whole picture."""
     sampling, split = stage.sampling, stage.split
     square = {"height": sampling.size, "width": sampling.size}
     pictures = CLIPImageProcessorPil(
@@ -165,7 +165,7 @@ def save_stage(model: CachedCLIP, stage: Stage, arguments: ClipArguments, folder
     settings = {
         name: getattr(arguments, name) for name in ("preset", "learning_rate", "trained_blocks", "seed")
     }
-    settings |= {"labels": arguments.preset, "stages": stage.number}
+    settings |= {"labels": arguments.preset, "earlier_procedures": list(stage.earlier_procedures)}
     with writing_to(folder):
         model.save_stock(folder)
         CLIPProcessor(pictures, stage.tokenizer).save_pretrained(folder)

@@ -1,4 +1,4 @@
-"""Which frames and sentences make up each batch of a stage. All chance follows from the seed and the epoch."""
+"""Which frames and sentences make up each batch. All chance follows from the seed and the epoch."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ class Draw(NamedTuple):
 
 
 class EpochSampler(Sampler, TrainerCallback):
-    """Yields an epoch's draws in whole batches. A batch is of one track, so a step is no negative of its phase."""
+    """Yields an epoch's draws in whole batches, each of one track: a step is no negative of its phase."""
 
     def __init__(
         self, views: Sequence[View], bank: TextBank, balance: str, batch_size: int, seed: int
@@ -82,7 +82,7 @@ def balanced(views: NDArray, labels: NDArray, balance: str, random: np.random.Ge
 
 
 class CachedFrames(Dataset):
-    """Turns a draw into `CachedCLIP`'s inputs. Leaving out patches makes a step cheaper and varies the frame."""
+    """Turns a draw into `CachedCLIP`'s inputs. Leaving out patches saves time and varies the frame."""
 
     def __init__(self, views: Sequence[View], draws: EpochSampler, patch_share: float = 1.0) -> None:
         self._views, self.draws, self._patch_share = views, draws, patch_share

@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from torch import Tensor
 from transformers import AutoTokenizer, CLIPConfig
 
 from processing_surgant.frames import FrameSampling
@@ -39,6 +40,8 @@ class Stage:
     bank: TextBank
     split: Split = Split()
     inherited: frozenset[str] = frozenset()  # fingerprints of the cases that the weights have seen before
+    earlier_procedures: tuple[str, ...] = ()
+    base_embeddings: dict[str, Tensor] = field(default_factory=dict)  # by view; the folds share them
 
     @property
     def track(self) -> str:
@@ -86,13 +89,15 @@ def read_stages(arguments: ClipArguments, config: CLIPConfig) -> list[Stage]:
 
 
 def with_splits(stages: Sequence[Stage], last_split: Split, arguments: ClipArguments) -> list[Stage]:
-    """Give the earlier stages their default splits, and see that no weights meet a case that will test them."""
+    """Give the earlier stages their default splits. No weights may meet a case that will test them."""
     named = arguments.train_cases, arguments.validation_cases, arguments.test_cases, arguments.cross_validate
-    planned, seen = [], inherited_fingerprints([arguments.clip], [])
+    planned: list[Stage] = []
+    seen = inherited_fingerprints([arguments.clip], [])
     for stage in stages:
         is_last = stage is stages[-1]
         split = last_split if is_last else choose_split(stage.corpus, seed=arguments.seed)
-        stage = replace(stage, split=split, inherited=frozenset(seen))
+        earlier = tuple(one.corpus.procedure.name for one in planned)
+        stage = replace(stage, split=split, inherited=frozenset(seen), earlier_procedures=earlier)
         if arguments.follows_paper and stage.track == "phase" and not (is_last and any(named)):
             stage = _with_papers_videos(stage)
         refuse_leaks(stage.corpus, stage.split)
@@ -128,7 +133,7 @@ def _in_papers_words(procedure: Procedure) -> Procedure:
 
 
 def _with_papers_videos(stage: Stage) -> Stage:
-    """Keep 13 videos. The paper does not name its own, so each side keeps to the default split where it can."""
+    """Keep 13 videos. The paper names none, so each side keeps to the default split where it can."""
     split, (train, validation, test) = stage.split, PAPER_VIDEOS
     names = tuple(case.name for case in stage.filmed((*split.train, *split.validation, *split.test)))
     if len(names) < sum(PAPER_VIDEOS):

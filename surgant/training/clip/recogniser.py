@@ -1,4 +1,4 @@
-"""What is fitted around the last stage's CLIP: "cannot tell", the sequence transformer and the workflow model."""
+"""What is fitted around the last CLIP: "cannot tell", the sequence transformer and the workflow model."""
 
 import logging
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ def stage_frequencies(stage: Stage, sides: Sides, arguments: ClipArguments) -> F
 
 
 def fit_recogniser(model: CachedCLIP, stage: Stage, sides: Sides, arguments: ClipArguments) -> ClipCheckpoint:
-    """Fit on the training cases, labels-only ones included, and calibrate and choose on the validation cases."""
+    """Fit on the training cases, those without video included. Calibrate and choose in validation."""
     procedure, encoder = stage.corpus.procedure, frame_embedder(model, stage.sampling)
     train, validation = (embed_views(model, views, arguments) for views in (sides.train, sides.validation))
     frames = ClipCheckpoint(
