@@ -81,8 +81,8 @@ class _Teller:
         longest = max(comparison.visits, key=lambda visit: visit.seconds)
         if comparison.usual and comparison.verdict and start <= longest.start < end:
             word = {"long": "longer", "short": "shorter"}[comparison.verdict]
-            in_all = spoken(comparison.seconds)
-            link = "," if in_all == seconds else f"; at {in_all} in all, it was"
+            alone = all(start <= visit.start < end for visit in comparison.visits)
+            link = "," if alone else f"; at {spoken(comparison.seconds)} in all, it was"
             text += f"{link} much {word} than the usual {usual_range(comparison.usual)}"
             marks.append(comparison.verdict)
         description = (self.undescribed.pop(label),) if label in self.undescribed else ()

@@ -88,9 +88,8 @@ def _returns(track: str, stretches: list[Stretch]) -> Iterator[Sentence]:
 def _not_seen(track: str, stretches: list[Stretch], comparisons: list[Comparison]) -> Iterator[Sentence]:
     if labels := [each.label for each in comparisons if each.verdict == "not seen"]:
         verb, pronoun = ("were", "them") if labels[1:] else ("was", "it")
-        text = (
-            f"{listed(labels)} {verb} not seen and may have been skipped; most training cases have {pronoun}."
-        )
+        text = f"{listed(labels)} {verb} not seen, though most training cases have {pronoun}"
+        text += ": either skipped, or missed by the model."
         yield _about(stretches, capitalised(text), track, *labels, mark="not seen")
 
 

@@ -41,7 +41,7 @@ def test_long_short_and_skipped_phases_are_remarked():
     assert texts(summary)[2:] == [
         "Repair was much longer than usual (40 min, against 16 to 25 min).",
         "Closure was much shorter than usual (1 min, against 4 to 6 min).",
-        "Access was not seen and may have been skipped; most training cases have it.",
+        "Access was not seen, though most training cases have it: either skipped, or missed by the model.",
     ]
     assert (summary[3].start, summary[3].end) == (2400, 2460)
     assert [each.marks for each in course] == [("long",), ("short",)]
