@@ -59,4 +59,4 @@ def test_from_a_recorders_folder_to_reports_with_both_models(ward, backbone, hub
         published = download(hub[f"lab/{kind}"], tmp_path / f"{kind} download")
         assert run("ask", published, unseen, "--at", 40) == run("ask", model, unseen, "--at", 40)
         run_snippet(published, unseen)
-        assert any(text in capsys.readouterr().out for text in ("80% range", "'score'"))
+        assert {"surgant": "80% range", "clip": "'score'"}[kind] in capsys.readouterr().out

@@ -49,12 +49,13 @@ def demo(out: Path, training_flags: Sequence[str] = (), pace: float = 1) -> Path
 
     ask, cases = AnticipationPipeline.load(model), dict(read_corpus([data]).cases)
     unseen = cases.pop(case_name(CASES))
-    scores = evaluate(ask.checkpoint, data=data, moments=24).board(*_SYSTEMS)
+    scored = evaluate(ask.checkpoint, data=data, moments=24)
+    scores = scored.board(*scored.rows)  # every system on the same questions
     print(f"\n{NOTICE}\n{unseen.name} was not used in training. The no-video baseline sees only the clock.")
     print(_answers(ask, unseen, Baselines.fit(ask.checkpoint.procedure, cases.values(), fps=0.25)))
     metrics = [metric for metric in scores.rows["clock"] if metric.endswith(("_accuracy", "_mae"))]
     body = [[metric, *(scores.rows.get(system, {}).get(metric) for system in _SYSTEMS)] for metric in metrics]
-    print("Over the whole synthetic operation (accuracy in percent, mean error in minutes):")
+    print("At moments spread over the synthetic operation (accuracy in percent, mean error in minutes):")
     print(tabulate(body, ["", *_SYSTEMS.values()], floatfmt=".1f", missingval="-"))
     return narrate(ask.checkpoint, unseen.parts, out / "report", truth=unseen, synthetic=True)
 

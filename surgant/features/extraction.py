@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
@@ -68,6 +68,11 @@ def corpus_features(
     return {case.name: features[case.name] for case in filmed}
 
 
+def batch_size(encoder: FrameEncoder) -> int:
+    """Return how many frames to encode at once."""
+    return CPU_BATCH if encoder.device.type == "cpu" else GPU_BATCH
+
+
 def _encode_into(features: CachedFeatures, video: Video, encoder: FrameEncoder, samples: NDArray) -> None:
     done, pending = 0, list[Tensor]()
 
@@ -91,9 +96,11 @@ def _encode_into(features: CachedFeatures, video: Video, encoder: FrameEncoder, 
                 store()
 
 
-def _resized_batches(video: Video, encoder: FrameEncoder, samples: NDArray) -> Any:
+def _resized_batches(
+    video: Video, encoder: FrameEncoder, samples: NDArray
+) -> Generator[list[NDArray[np.uint8]], None, None]:
     """Yield lists of resized frames, always decoding one list ahead."""
-    size = CPU_BATCH if encoder.device.type == "cpu" else GPU_BATCH
+    size = batch_size(encoder)
     frames = map(encoder.sampling.resize, video.sweep(samples / encoder.sampling.fps))
     with ThreadPoolExecutor(1) as decoder:
         ahead = decoder.submit(list, islice(frames, size))

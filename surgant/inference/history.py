@@ -14,7 +14,7 @@ from PIL import Image
 from processing_surgant.frames import clip_samples
 from surgant import InputError
 from surgant.features import FrameEncoder, video_features
-from surgant.features.extraction import CPU_BATCH
+from surgant.features.extraction import batch_size
 from surgant.times import MAX_CASE_SECONDS, format_time, parse_time
 from surgant.video import open_video
 
@@ -71,7 +71,8 @@ def _of_frames(encoder: FrameEncoder, frames: Sequence[Any], at: float | None) -
             f"{count} frames at the checkpoint's {sampling.fps:g} a second do not fit before "
             f"{format_time(at or 0)}. Sample the video at that rate, or give its path."
         )
-    batches = (frames[start : start + CPU_BATCH] for start in range(0, count, CPU_BATCH))
+    size = batch_size(encoder)
+    batches = (frames[start : start + size] for start in range(0, count, size))
     features = torch.cat(
         [encoder(np.stack([sampling.resize(frame) for frame in batch])) for batch in batches]
     )

@@ -13,7 +13,7 @@ from tests import layouts
         (layouts.write_cholec80, "", 2, "next_instrument_accuracy"),
         (layouts.write_pitvis_release, "", 2, "step_left_mae"),
         (layouts.write_pitvis_release, "--preset paper", 4, "next_step_accuracy"),
-        (layouts.write_pitvqa_frames, "", 2, "step_accuracy"),
+        (layouts.write_pitvqa_frames, "", 2, "exact_match"),
         (layouts.write_endovis, "--preset paper", 32, "bleu_4"),
         (layouts.write_endovis, "", 2, "exact_match"),
         (layouts.write_jigsaws, "", 2, "next_gesture_accuracy"),
@@ -26,6 +26,6 @@ def test_each_public_layout_trains_and_is_scored(backbone, tmp_path, capsys, wri
     assert main(["train", "--data", data, "--output-dir", run, *models, *flags]) == 0
     checkpoint = load_checkpoint(run)
     assert checkpoint.record.settings["per_device_train_batch_size"] == batch
-    assert (checkpoint.workflow is None) == ("paper" in flags or write is layouts.write_endovis)
+    assert (checkpoint.workflow is None) == ("paper" in flags or not checkpoint.procedure.tracks)
     assert main(["evaluate", run, "--data", data, "--moments", "0", "--json"]) == 0
     assert metric in json.loads(capsys.readouterr().out)["rows"]["clock"]
