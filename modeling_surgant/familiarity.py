@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
+ROUNDING = 1e-5  # so that a typical frame is familiar even where all frames are alike
+
 
 class Familiarity(nn.Module):
     """Compares a frame's features with typical training frames, and with pictures that show no surgery.
@@ -28,7 +30,8 @@ class Familiarity(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         """Return which of the frames (N, feature_size) are familiar, each judged alone."""
-        return distance(features, self.typical) <= distance(features, self.strangers).minimum(self.reach)
+        limit = distance(features, self.strangers).minimum(self.reach)
+        return distance(features, self.typical) <= limit + ROUNDING
 
 
 def distance(features: Tensor, others: Tensor) -> Tensor:

@@ -42,7 +42,7 @@ class Watcher:
         if not self._time <= time <= MAX_CASE_SECONDS:
             raise InputError(
                 f"The time must be between the last sample's {self._time:g} s and {MAX_CASE_SECONDS:g} s, "
-                f"not {time:g}. Count seconds from the recording's start, with a new Watcher for each recording."
+                f"not {time:g}. Count seconds from the start, with a new Watcher for each recording."
             )
         sample = int(self.sampling.sample_at(time))
         if sample == self._sample:

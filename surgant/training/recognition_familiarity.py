@@ -13,21 +13,31 @@ from modeling_surgant.familiarity import Familiarity, distance
 from surgant.features import FrameEncoder
 
 TYPICAL_FRAMES = 256
-REACH = 0.8  # of the way from the training frames to the strangers
-ALIKE = 0.1  # of that way: a training frame this near a stranger is itself blank
+# Shares of the median distance from a training frame to the nearest stranger, which suits any encoder.
+REACH = 0.6
+BLANK = 0.25  # a training frame this near a stranger shows no surgery either
+MARGIN = 1.5  # the reach is at least this many times the 90th percentile of the distance between cases
 
 
 def fit_familiarity(features: Iterable[Any], strangers: Tensor) -> Familiarity:
-    """Learn from each training case's features (samples, F), and from the features of `stranger_pictures`."""
-    frames = torch.cat([case[np.linspace(0, len(case) - 1, TYPICAL_FRAMES, dtype=int)] for case in features])
-    way = distance(strangers, frames).median()
-    frames = frames[
-        distance(frames, strangers) >= (ALIKE * way).minimum(distance(frames, strangers).median())
-    ]
-    typical = frames[np.linspace(0, len(frames) - 1, TYPICAL_FRAMES, dtype=int)]
+    """Learn from each training case's features (samples, F), and from those of `stranger_features`."""
+    frames = torch.cat([case[_spread(len(case))] for case in features])
+    to_strangers = distance(frames, strangers).clamp(min=0)
+    scale = to_strangers.median()
+    usable = np.flatnonzero(to_strangers >= BLANK * scale)
+    chosen = usable[_spread(len(usable))]
+    typical, owners = frames[chosen], chosen // TYPICAL_FRAMES
+    reach = REACH * scale
+    if len(cases := np.unique(owners)) > 1:
+        apart = torch.cat([distance(typical[owners == case], typical[owners != case]) for case in cases])
+        reach = reach.maximum(MARGIN * apart.quantile(0.9))
     familiarity = Familiarity(frames.shape[1], len(typical), len(strangers))
-    familiarity.load_state_dict({"typical": typical, "strangers": strangers, "reach": REACH * way})
+    familiarity.load_state_dict({"typical": typical, "strangers": strangers, "reach": reach})
     return familiarity
+
+
+def _spread(count: int) -> NDArray[np.int64]:
+    return np.linspace(0, count - 1, TYPICAL_FRAMES, dtype=np.int64)
 
 
 def stranger_pictures(size: int) -> NDArray[np.uint8]:
