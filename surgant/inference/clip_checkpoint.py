@@ -52,18 +52,15 @@ class ClipCheckpoint(Checkpoint):
 
     @torch.no_grad()
     def scores(self, features: Tensor, causal: bool) -> Scores:
-        familiar = (
-            self.familiarity(features) if self.familiarity else torch.ones(len(features), dtype=torch.bool)
-        )
-        if self.sequence is None:
-            scores = self.scorer(features)
-        else:
-            scores = self.scorer.by_track(
-                self.sequence(features[None], familiar[None], causal=causal).logits[0]
-            )
-        return {
-            name: rows.where(familiar[:, None], torch.nan).double().numpy() for name, rows in scores.items()
-        }
+        familiar = torch.ones(len(features), dtype=torch.bool)
+        if self.familiarity:
+            familiar = self.familiarity(features)
+        scores = self.scorer(features)
+        if self.sequence:
+            logits = self.sequence(features[None], familiar[None], causal=causal).logits
+            scores = self.scorer.by_track(logits[0])
+        trained = self.frequencies or scores  # a track that no training video had would be a guess
+        return {name: scores[name].where(familiar[:, None], torch.nan).double().numpy() for name in trained}
 
     def score_stream(self) -> Callable[[Tensor], Scores]:
         recent: deque[Tensor] = deque(maxlen=1 + (self.sequence.config.reach if self.sequence else 0))

@@ -46,17 +46,12 @@ class LabelScorer:
 
     @torch.no_grad()
     def __init__(self, model: CLIPModel, bank: TextBank, frequencies: Frequencies | None = None) -> None:
-        self.track_sizes, self.frequencies = bank.track_sizes, frequencies
-        sentences = normalize(
-            model.get_text_features(input_ids=bank.input_ids.to(model.device)).pooler_output
-        )
-        labels = torch.stack([group.mean(0) for group in sentences.split(bank.sentence_counts)])
+        self.track_sizes = bank.track_sizes
+        sentences = model.get_text_features(input_ids=bank.input_ids.to(model.device)).pooler_output
+        labels = torch.stack([group.mean(0) for group in normalize(sentences).split(bank.sentence_counts)])
         self.weight = (model.logit_scale.exp() * normalize(labels)).cpu()
-        self.bias = torch.zeros(len(labels))
-        if frequencies:
-            self.bias = torch.tensor(
-                [share for name in self.track_sizes for share in frequencies[name]]
-            ).log()
+        shares = ((frequencies or {}).get(name, [1.0] * size) for name, size in self.track_sizes.items())
+        self.bias = torch.cat([torch.tensor(track) for track in shares]).log()
 
     def __call__(self, embeddings: Tensor) -> dict[str, Tensor]:
         """Return each track's log-probabilities, (frames, labels)."""

@@ -145,6 +145,41 @@ def test_the_workflow_learns_from_cases_without_video_too(command, cholec80, tra
     assert load_checkpoint(tmp_path / "run").workflow.usual_surgery.cases == 2 + 3
 
 
+def test_every_exclusive_track_is_scored_unless_no_training_video_has_it(command, tmp_path):
+    data = tmp_path / "data"
+    rows = ["case,start,end,label,track", "c,0,3,x,view", "c,3,8,y,view"]
+    for number, case in enumerate("abc"):
+        layouts.write_video(data / f"{case}.mp4", [0] * 4 + [1] * 4, number)
+        for track in ("phase", "hand"):
+            rows += [f"{case},0,4,early {track},{track}", f"{case},4,8,late {track},{track}"]
+    layouts.write_lines(data / "annotations.csv", rows)
+    flags = "--max-steps 2 --train-cases a --validation-cases b --test-cases c --compare"
+    assert main(command(tmp_path / "run", [data], flags)) == 0
+    assert load_checkpoint(tmp_path / "run").read(data / "c.mp4").online.keys() == {"phase", "hand"}
+
+
+def test_a_stage_is_an_encoder_for_surgant(two_stages, training_flags, tmp_path):
+    stage = two_stages / "stages/1"
+    flags = ["--encoder", str(stage), "--recognition-only", "--output-dir", str(tmp_path)]
+    assert main(["train", *training_flags, *flags]) == 0
+    tower = load_checkpoint(tmp_path).model.vision_tower
+    assert not moved(
+        {f"vision_model.{name}": value for name, value in tower.state_dict().items()}, weights(stage)
+    )
+
+
+@pytest.mark.parametrize(
+    "device", ["--use-cpu true", pytest.param("--use-cpu false", marks=pytest.mark.cuda)]
+)
+def test_bf16_trains_nearly_as_float32_does(command, cholec80, tiny_clip, tmp_path, device):
+    flags = "--max-steps 2 --optim sgd --learning-rate 0.05 --warmup-steps 0"
+    for run, precision in (("plain", "--no-sequence"), ("mixed", f"--bf16 {device}")):
+        assert main(command(tmp_path / run, [cholec80], f"{flags} {precision}")) == 0
+    folders = tiny_clip, tmp_path / "plain", tmp_path / "mixed"
+    base, plain, mixed = (torch.cat([value.flatten() for value in weights(one).values()]) for one in folders)
+    assert 0 < (mixed - plain).norm() < 0.2 * (plain - base).norm()
+
+
 def test_the_disk_is_announced_and_checked_before_any_is_used(
     command, cholec80, tmp_path, monkeypatch, capsys, caplog
 ):

@@ -14,7 +14,7 @@ from torch import Tensor
 from surgant.data.timeline import UNLABELLED
 from surgant.inference.checkpoint import Scores
 from surgant.inference.clip_checkpoint import ClipCheckpoint
-from surgant.inference.clip_labels import Frequencies, LabelScorer
+from surgant.inference.clip_labels import LabelScorer
 from surgant.storage import atomic_path
 from surgant.training.clip.arguments import ClipArguments
 from surgant.training.clip.contrastive import Sides, load_for_stage, stage_epochs, train_stage
@@ -67,12 +67,12 @@ def record_comparison(
             torch.save({"format_version": FORMAT_VERSION, "tests": tests}, scratch)
 
 
-def linear_probe(train: NDArray, labels: NDArray, test: NDArray, label_count: int, seed: int) -> NDArray:
+def linear_probe(train: Tensor, labels: NDArray, test: Tensor, label_count: int, seed: int) -> NDArray:
     """Fit one layer with Adam and cross-entropy, and return its probabilities for the `test` embeddings."""
     from sklearn.exceptions import ConvergenceWarning  # a second to import
     from sklearn.neural_network import MLPClassifier
 
-    train, labels = train[labels != UNLABELLED], labels[labels != UNLABELLED]
+    inputs, labels = train.float().numpy()[labels != UNLABELLED], labels[labels != UNLABELLED]
     probabilities, seen = np.zeros((len(test), label_count)), np.unique(labels)
     if len(seen) < 2:
         probabilities[:, seen] = 1
@@ -86,35 +86,25 @@ def linear_probe(train: NDArray, labels: NDArray, test: NDArray, label_count: in
         random_state=seed,
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        probabilities[:, seen] = probe.fit(train, labels).predict_proba(test)
+        probabilities[:, seen] = probe.fit(inputs, labels).predict_proba(test.float().numpy())
     return probabilities
 
 
 def _baselines(stage: Stage, sides: Sides, arguments: ClipArguments) -> Iterator[tuple[str, list[Scores]]]:
-    shares: Frequencies = label_frequencies(sides.train, stage.corpus.procedure)
-    yield (
-        "commonest",
-        [{name: np.tile(shares[name], (len(view.times), 1)) for name in shares} for view in sides.test],
-    )
-    model = load_for_stage(arguments.clip, arguments)
-    new = {
-        view.case.name: view
-        for view in sides.train + sides.test
-        if view.case.name not in stage.base_embeddings
-    }
-    stage.base_embeddings.update(zip(new, embed_views(model, list(new.values()), arguments), strict=True))
-    train, test = (
-        [stage.base_embeddings[view.case.name] for view in side] for side in (sides.train, sides.test)
-    )
+    shares = label_frequencies(sides.train, stage.corpus.procedure)
+    lengths = [len(view.times) for view in sides.test]
+    yield "commonest", [{name: np.tile(shares[name], (length, 1)) for name in shares} for length in lengths]
+    model, known = load_for_stage(arguments.clip, arguments), stage.base_embeddings
+    new = {view.case.name: view for view in sides.train + sides.test if view.case.name not in known}
+    known.update(zip(new, embed_views(model, list(new.values()), arguments), strict=True))
+    train, test = ([known[view.case.name] for view in side] for side in (sides.train, sides.test))
     yield "base CLIP", _frame_scores(LabelScorer(model, stage.bank), test)
-    known, unknown = (torch.cat(side).float().numpy() for side in (train, test))
-    probed: list[Scores] = [{} for _ in test]
-    for name, size in stage.bank.track_sizes.items():
+    probed = {}
+    for name in shares:
         labels = np.concatenate([view.labels[name] for view in sides.train])
-        rows = linear_probe(known, labels, unknown, size, arguments.seed)
-        for scores, part in zip(probed, np.split(rows, np.cumsum([len(one) for one in test])), strict=False):
-            scores[name] = part
-    yield "linear probe", probed
+        rows = linear_probe(torch.cat(train), labels, torch.cat(test), len(shares[name]), arguments.seed)
+        probed[name] = np.split(rows, np.cumsum(lengths))
+    yield "linear probe", [{name: probed[name][number] for name in probed} for number in range(len(test))]
 
 
 def _controls(trained: Sequence[Trained], arguments: ClipArguments) -> dict[str, Path]:
@@ -139,7 +129,7 @@ def _tests(stage: Stage, sides: Sides, systems: Mapping[str, Sequence[Scores]]) 
     """Yield each test case's labelled samples of each track, with every system's scores."""
     for number, view in enumerate(sides.test):
         for track, truth in view.labels.items():
-            if (labelled := truth != UNLABELLED).any():
+            if track in systems["commonest"][number] and (labelled := truth != UNLABELLED).any():
                 yield {
                     "stage": stage.number,
                     "track": track,

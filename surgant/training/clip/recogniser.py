@@ -84,10 +84,8 @@ def _accuracies(
         live, offline = (checkpoint.scores(features, causal) for causal in (True, False))
         duration = len(view.times) / checkpoint.sampling.fps
         timelines = decode_timelines(checkpoint.require_workflow(), view.times, offline, duration)
-        for track, timeline in timelines.items():
-            if (view.labels[track] != UNLABELLED).any():
-                decoded = timeline.label_ids(view.times, checkpoint.procedure.tracks[track].names)
-                rows.append(
-                    [frame_accuracy(view.labels[track], ids) for ids in (best_labels(live[track]), decoded)]
-                )
+        for track in sorted(live.keys() & timelines.keys()):
+            if ((truth := view.labels[track]) != UNLABELLED).any():
+                decoded = timelines[track].label_ids(view.times, checkpoint.procedure.tracks[track].names)
+                rows.append([frame_accuracy(truth, ids) for ids in (best_labels(live[track]), decoded)])
     return np.mean(rows or [[0, 0]], axis=0).tolist()

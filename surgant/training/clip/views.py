@@ -79,16 +79,20 @@ def embed_views(model: CachedCLIP, views: Sequence[View], arguments: CaseArgumen
 
 
 def label_frequencies(views: Sequence[View], procedure: Procedure) -> dict[str, list[float]]:
-    """Return each label's share of a case, as a mean over cases. One frame is added, so that none is zero."""
+    """Return each label's share of a case, as a mean over cases, in the tracks that have labelled frames."""
     frequencies = {}
     for name in procedure.exclusive_tracks:
         size = len(procedure.tracks[name].labels)
-        labelled = [ids[ids != UNLABELLED] for ids in (view.labels[name] for view in views)]
-        shares = sum(
-            (np.bincount(ids, minlength=size) / len(ids) for ids in labelled if len(ids)), np.zeros(size)
+        counts = np.array(
+            [
+                np.bincount(ids[ids != UNLABELLED], minlength=size)
+                for ids in (view.labels[name] for view in views)
+            ]
         )
-        shares += len(labelled) / max(1, sum(map(len, labelled)))
-        frequencies[name] = (shares / shares.sum()).tolist()
+        if len(counts := counts[counts.any(1)]):
+            one_frame = 1 / counts.sum()  # so that no label is impossible
+            shares = (counts / counts.sum(1, keepdims=True)).mean(0) + one_frame
+            frequencies[name] = (shares / shares.sum()).tolist()
     return frequencies
 
 
