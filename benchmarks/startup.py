@@ -12,7 +12,9 @@ from pathlib import Path
 from benchmarks.peers import best_seconds, print_rows
 from surgant.video import open_video
 
-_LOAD = "import sys, torch, transformers; transformers.AutoModel.from_pretrained(sys.argv[1], trust_remote_code=True)"
+_LOAD = (
+    "import sys, transformers; transformers.AutoModel.from_pretrained(sys.argv[1], trust_remote_code=True)"
+)
 
 
 def measure(model: str, video: Path) -> list[tuple[str, float]]:

@@ -56,7 +56,7 @@ class SurgAntCheckpoint(Checkpoint):
     @torch.no_grad()
     def scores(self, features: Tensor, causal: bool) -> Scores:
         head = self.model.recognition_head
-        return {} if head is None else _arrays(head(features.to(self.model.device).float(), causal=causal))
+        return {} if head is None else _arrays(head(features.to(self.model.device).float()))
 
     def score_stream(self) -> Callable[[Tensor], Scores]:
         score = torch.no_grad(self.model.recognition_head.stream())
