@@ -202,7 +202,7 @@ def _track_questions(track: Track, is_planning_track: bool) -> Iterator[Question
             f"Which {name} are we in?",
             f"What {name} is this?",
             f"Name the {name} under way.",
-            *plain("What is happening now?", "Where are we in the operation?", "What is the surgeon doing?"),
+            *plain("What is happening now?", "Where are we in the operation?", "What is the surgeon doing?", "What stage is this?"),
         ),
     )  # fmt: skip
     yield Question(
@@ -237,5 +237,6 @@ def _track_questions(track: Track, is_planning_track: bool) -> Iterator[Question
             f"When will this {name} end?",
             f"How long until the next {name}?",
             f"How many minutes are left in this {name}?",
+            *plain("How much time is left for this part?", "When is this stage over?"),
         ),
     )  # fmt: skip
