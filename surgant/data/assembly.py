@@ -8,7 +8,7 @@ from natsort import natsorted
 
 from processing_surgant.procedure import INSTRUMENT, Procedure, Track, label_key
 from surgant.data.case import Case, Corpus
-from surgant.data.case_videos import case_key, without_video_suffix
+from surgant.data.case_names import case_key, without_video_suffix
 from surgant.data.importers.findings import Findings, Span
 from surgant.data.problems import MAX_LISTED, some_of
 from surgant.data.step_phases import phases_from_steps

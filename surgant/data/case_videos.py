@@ -1,34 +1,15 @@
 """Which video in a user's folder belongs to which case."""
 
 import os
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PureWindowsPath
 
 from surgant import InputError
+from surgant.data.case import Case
+from surgant.data.case_names import ByCase, case_key, without_video_suffix
 from surgant.data.checks import VideoFacts, video_facts
-from surgant.video.parts import VIDEO_SUFFIXES, find_parts, reading
-
-
-def without_video_suffix(name: str) -> str:
-    """Return `case 1` for `case 1.mp4`, and leave other dots alone."""
-    stem, dot, suffix = name.rpartition(".")
-    return stem if stem and dot + suffix.casefold() in VIDEO_SUFFIXES else name
-
-
-def media_name(location: str) -> str:
-    """Return the name of the video at a path or URL from any system."""
-    return without_video_suffix(PureWindowsPath(location).name)
-
-
-@lru_cache(maxsize=4096)
-def case_key(name: str) -> tuple[str, ...]:
-    """Return what the spellings of one case share: `Case 1` is `case_1`, but `1_11` is not `11_1`."""
-    folded = unicodedata.normalize("NFKC", without_video_suffix(name)).casefold()
-    return tuple(re.findall(r"\d+|[^\d\s_-]", folded))
+from surgant.video.parts import FRAME_SUFFIXES, VIDEO_SUFFIXES, find_parts, reading
 
 
 def visible_entries(folder: Path) -> list[Path]:
@@ -40,38 +21,47 @@ def visible_entries(folder: Path) -> list[Path]:
 
 
 class CaseVideos:
-    """The video files, and the folders of parts, in a folder and in its `videos` folder."""
+    """The video files, and the folders of parts or frames, in a folder and in its `videos` folder.
 
-    def __init__(self, folder: Path) -> None:
-        self._entries: dict[tuple[str, ...], list[Path]] = defaultdict(list)
-        self._unpadded: dict[tuple[str, ...], list[Path]] = defaultdict(list)
+    Predictions come without videos, and borrow the names and videos of the cases that they are `about`.
+    """
+
+    def __init__(self, folder: Path, about: Iterable[Case] = ()) -> None:
+        self._recordings: list[Path] = []
+        self._frame_folders: list[Path] = []
         self._files: dict[str, list[Path]] = defaultdict(list)
         self._linked: dict[tuple[str, ...], Sequence[str]] = {}
         self._facts: dict[str, VideoFacts | str | None] = {}
         self._add(folder, is_top=True)
+        self._videos = ByCase((path.name, path) for path in self._recordings)
+        self._frames = ByCase((path.name, path) for path in self._frame_folders)
+        self._about = ByCase((case.name, case) for case in about)
 
     def _add(self, folder: Path, is_top: bool = False) -> None:
         for entry in visible_entries(folder):
-            if is_top and entry.name.casefold() in ("video", "videos") and entry.is_dir():
+            if is_top and entry.name.casefold() in ("video", "videos", "frames") and entry.is_dir():
                 self._add(entry)
                 continue
             inside = visible_entries(entry) if entry.is_dir() else [entry]
             if files := [path for path in inside if path.suffix.casefold() in VIDEO_SUFFIXES]:
-                self._entries[case_key(entry.name)].append(entry)
-                self._unpadded[_unpadded_key(entry.name)].append(entry)
+                self._recordings.append(entry)
+            elif entry.is_dir() and any(path.suffix.casefold() in FRAME_SUFFIXES for path in inside):
+                self._frame_folders.append(entry)
             for path in files:
                 self._files[path.name.casefold()].append(path)
 
     def _named(self, case: str) -> list[Path]:
-        # A spreadsheet turns the case 007 into 7.
-        return self._entries.get(case_key(case)) or self._unpadded.get(_unpadded_key(case), [])
+        # Beside a video of the same name, a folder of pictures holds its snapshots.
+        return self._videos.matches(case) or self._frames.matches(case)
 
     def has(self, case: str) -> bool:
-        """Tell whether a video or a folder of parts has this name."""
-        return bool(self._named(case))
+        """Tell whether a video, a folder of parts or a predicted case has this name."""
+        return bool(self._named(case) or self._about.matches(case))
 
     def name(self, case: str) -> str | None:
         """Return the case's name as its video spells it, which is also what a report calls it."""
+        if predicted := self._about.only(case):
+            return predicted.name
         entries = self._named(case)
         return without_video_suffix(entries[0].name) if len(entries) == 1 else None
 
@@ -109,19 +99,23 @@ class CaseVideos:
     def facts(self, case: str) -> VideoFacts | None:
         """Open the case's video, if it has one."""
         if case not in self._facts:
+            predicted = self._about.only(case)
             try:
-                self._facts[case] = video_facts(parts) if (parts := self.parts(case)) else None
+                parts = predicted.parts if predicted and predicted.parts else self.parts(case)
+                self._facts[case] = video_facts(parts) if parts else None
             except InputError as error:
                 self._facts[case] = str(error)  # or each of the case's rows would scan a damaged video
         if isinstance(facts := self._facts[case], str):
             raise InputError(facts)
         return facts
 
+    def duration(self, case: str) -> float | None:
+        """Return how long the case's video lasts or, for a prediction without one, its true labels."""
+        if video := self.facts(case):
+            return video.duration
+        return predicted.labelled_end if (predicted := self._about.only(case)) else None
+
     def unused(self, used: set[Path]) -> list[Path]:
         """Return the videos and folders of parts of which no file is in `used`."""
         taken = used | {path.parent for path in used}
-        return [entry for entries in self._entries.values() for entry in entries if entry not in taken]
-
-
-def _unpadded_key(name: str) -> tuple[str, ...]:
-    return tuple(token.lstrip("0") for token in case_key(name))
+        return [entry for entry in self._recordings if entry not in taken]

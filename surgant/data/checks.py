@@ -13,7 +13,6 @@ from processing_surgant.procedure import Procedure
 from surgant import InputError
 from surgant.data.case import Case, Corpus
 from surgant.data.problems import Problems, some_of
-from surgant.data.timeline import Timeline
 from surgant.times import format_time, within_limit
 from surgant.video import open_video
 
@@ -86,8 +85,9 @@ def _spans_the_operation(case: Case, procedure: Procedure) -> bool:
 
 def _refuse_long_labels(case: Case, video: VideoFacts) -> None:
     slack = max(SLACK_SECONDS, 1 / video.frame_rate) + _DRIFT * video.duration
-    # A folder of frames lacks those that its makers dropped, at the end too.
-    if case.labelled_end > video.duration + slack and not case.parts[0].is_dir():
+    # PitVQA's folders of frames lack those that are out of view, at the end too.
+    is_dropped = case.parts[0].is_dir() and case.labelled_end <= case.out_of_view.end + slack
+    if case.labelled_end > video.duration + slack and not is_dropped:
         cause = "a part of the video is missing, or the labels count frames at a wrong rate (--label-fps)"
         if case.labelled_end > 30 * video.duration:
             cause = "the times are frames or milliseconds, or a spreadsheet turned mm:ss into hours"
@@ -130,11 +130,7 @@ def _refuse_shared_ratio(lengths: Mapping[str, tuple[float, float]]) -> None:
 def _trimmed(case: Case, duration: float) -> Case:
     if case.labelled_end <= duration:
         return case
-    tracks = {
-        name: Timeline(s._replace(end=min(s.end, duration)) for s in timeline if s.start < duration)
-        for name, timeline in case.tracks.items()
-    }
-    return replace(case, tracks=tracks)
+    return replace(case, tracks={name: timeline.until(duration) for name, timeline in case.tracks.items()})
 
 
 def _notes(lengths: Mapping[str, tuple[float, float]]) -> list[str]:

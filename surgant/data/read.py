@@ -2,13 +2,14 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from processing_surgant.procedure import Procedure
 from surgant import InputError
-from surgant.data.case import Corpus
+from surgant.data.case import Case, Corpus
+from surgant.data.case_names import respelt
 from surgant.data.merge import in_terms_of, merged
 from surgant.data.readers import cholec80, endovis, jigsaws, own_cases, pitvis
 from surgant.data.readers.options import ReadOptions, Rules
@@ -24,13 +25,15 @@ def read_corpus(
     rules: Rules = "default",
     procedure: Procedure | None = None,
     label_fps: float | None = None,
+    about: Collection[Case] = (),
 ) -> Corpus:
     """Read one or more folders, each in any known layout, and log what was odd in them.
 
     Given a `procedure`, such as a checkpoint's, the corpus has that procedure and its spellings.
+    Predictions take the names, frame rates and lengths of the cases that they are `about`.
     """
     paths = [Path(path) for path in ([folders] if isinstance(folders, str | os.PathLike) else folders)]
-    options = ReadOptions(rules, procedure, label_fps)
+    options = ReadOptions(rules, procedure, label_fps, about)
     corpora = {path: _read(path, options) for path in dict.fromkeys(paths)}
     if procedure is not None:
         corpora = {path: in_terms_of(procedure, corpus, path) for path, corpus in corpora.items()}
@@ -53,7 +56,9 @@ def _read(path: Path, options: ReadOptions) -> Corpus:
             raise InputError(
                 f"{path} holds no case with labels. {' '.join(corpus.notes[:1])} Add its labels."
             )
-        return _without_unused_tracks(corpus)
+        names = respelt(corpus.cases, {case.name for case in options.about})
+        cases = {names[name]: replace(case, name=names[name]) for name, case in corpus.cases.items()}
+        return _without_unused_tracks(replace(corpus, cases=cases))
     if own_cases.recognises(path):  # last, since it takes any table
         return own_cases.read(path, options)
     raise InputError(

@@ -15,6 +15,7 @@ from natsort import natsorted
 
 from surgant import InputError
 from surgant.data.case import Corpus, Split
+from surgant.data.case_names import respelt
 from surgant.storage import atomic_path
 
 FORMAT_VERSION = 1
@@ -156,8 +157,9 @@ def _split(content: Any) -> Split:
 def _matches(corpus: Corpus, term: str) -> list[str]:
     if term in corpus.cases:
         return [term]
-    if named := [name for name in corpus.cases if name.casefold() == term.casefold()]:
-        return named
+    is_range = re.fullmatch(r"[0-9\s-]*", term)  # 1-4 is not the case 1_4
+    if not is_range and (name := respelt([term], corpus.cases)[term]) in corpus.cases:
+        return [name]
     numbered = defaultdict(list)
     for name in corpus.cases:
         if digits := re.findall(r"[0-9]+", name):

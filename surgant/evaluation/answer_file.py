@@ -12,6 +12,7 @@ from pyarrow import compute, dataset
 from processing_surgant.questions import wording_key
 from surgant import InputError
 from surgant.data.case import Corpus, Split
+from surgant.data.case_names import respelt
 from surgant.evaluation.exam import Exam, Replies
 from surgant.evaluation.source import Fold, Respondent
 from surgant.questions import WRITTEN
@@ -25,9 +26,9 @@ _TIME_SLACK = 0.01  # seconds, for times that were written rounded
 class AnswerFile:
     """Gives the row `frame`. A question that the file does not answer counts as unparsed."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, corpus: Corpus) -> None:
         self.name = str(path)
-        self._table = _read(path)
+        self._table = _with_names_of(corpus, _read(path))
         # The rows of training cases may still hold the reference answers, and must not be scored unasked.
         sides = (self._table.filter(compute.field("split") == side.name) for side in fields(Split))
         self.split: Split | None = Split(*(tuple(side["case"].unique().to_pylist()) for side in sides))
@@ -90,6 +91,13 @@ def _read(path: Path) -> pa.Table:
         tidy = compute.utf8_lower(compute.utf8_trim_whitespace(table[name]))
         table = table.set_column(COLUMNS.get_field_index(name), name, tidy)
     return table
+
+
+def _with_names_of(corpus: Corpus, table: pa.Table) -> pa.Table:
+    spellings = table["case"].unique()
+    names = pa.array(respelt(spellings.to_pylist(), corpus.cases).values(), pa.string())
+    column = names.take(compute.index_in(table["case"], spellings))
+    return table.set_column(COLUMNS.get_field_index("case"), "case", column)
 
 
 def _key(sample: int, task: str, wording: str) -> tuple:

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from modeling_surgant.workflow import Workflow
-from processing_surgant.procedure import Procedure
 from surgant import InputError
 from surgant.data.case import Case, Corpus, Split
 from surgant.data.read import read_corpus
@@ -26,10 +25,12 @@ class PredictedTimelines:
     split: Split | None = None
 
     def __init__(
-        self, path: Path, procedure: Procedure, *, fps: float, rules: Rules, label_fps: float | None
+        self, path: Path, corpus: Corpus, *, fps: float, rules: Rules, label_fps: float | None
     ) -> None:
-        self.name, self._procedure, self._fps = str(path), procedure, fps
-        self._cases = read_corpus(path, rules=rules, procedure=procedure, label_fps=label_fps).cases
+        self.name, self._procedure, self._fps = str(path), corpus.procedure, fps
+        self._cases = read_corpus(
+            path, rules=rules, procedure=corpus.procedure, label_fps=label_fps, about=corpus.cases.values()
+        ).cases
         self._tracks = {track for case in self._cases.values() for track in case.tracks}
         if not self._tracks:
             raise InputError(f"{path} holds no timelines. Give answers in a file from `surgant questions`.")

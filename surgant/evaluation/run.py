@@ -12,6 +12,7 @@ from tqdm.auto import tqdm
 
 from surgant import InputError
 from surgant.data.case import Corpus
+from surgant.data.case_videos import visible_entries
 from surgant.data.checks import checked
 from surgant.data.problems import some_of
 from surgant.data.read import read_corpus
@@ -92,9 +93,11 @@ def evaluate(
 
 
 def _predictions(path: Path, corpus: Corpus, fps: float, rules: Rules, label_fps: float | None) -> Source:
-    if path.suffix.lower() in SUFFIXES:
-        return AnswerFile(path)
-    return PredictedTimelines(path, corpus.procedure, fps=fps, rules=rules, label_fps=label_fps)
+    files = visible_entries(path) if path.is_dir() else [path]
+    answers = [file for file in files if file.suffix.lower() in SUFFIXES]
+    if len(answers) == len(files) == 1:
+        return AnswerFile(answers[0], corpus)
+    return PredictedTimelines(path, corpus, fps=fps, rules=rules, label_fps=label_fps)
 
 
 def _share(moments: int, corpus: Corpus, tested: Sequence[str], fps: float, rules: Rules) -> float:

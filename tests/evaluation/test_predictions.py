@@ -119,3 +119,24 @@ def test_written_answers_are_matched_by_their_question(tmp_path):
 def test_a_damaged_answer_file_is_named(data, tmp_path, rows, damage, message):
     with pytest.raises(InputError, match=f"answers.jsonl.*{message}"):
         evaluate(data=data, predictions=write_rows(tmp_path / "answers.jsonl", damage(rows)), fps=FPS)
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("annotations.csv", "case,start,end,label\nA_04.mp4,0,120,OPEN\nA_04.mp4,120,480,cut"),
+        ("annotations.csv", "case,start,label\nA4,0,open\nA4,2:00,cut"),
+        ("A 4.csv", "start,end,label\n0,120,open\n120,480,cut"),
+    ],
+)
+def test_predictions_borrow_the_names_and_lengths_of_their_cases(data, tmp_path, file, text):
+    (tmp_path / file).write_text(text)
+    result = evaluate(data=data, predictions=tmp_path / file, fps=FPS, test_cases="A 4")
+    assert result.cases["a4"]["frame"]["phase_accuracy"] == 100
+
+
+def test_an_answer_file_may_respell_its_cases_and_lie_alone_in_a_folder(data, tmp_path, rows):
+    (folder := tmp_path / "answers").mkdir()
+    write_rows(folder / "answers.jsonl", [row | {"case": row["case"].replace("a", "A_0")} for row in rows])
+    result = evaluate(data=data, predictions=folder, fps=FPS)
+    assert (list(result.cases), result.rows["frame"]["exact_match"]) == (["a3", "a4"], 100)

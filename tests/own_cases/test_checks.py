@@ -1,11 +1,12 @@
 import logging
+from dataclasses import replace
 
 import pytest
 from PIL import Image
 
-from surgant.data.case import Case, Corpus
 from surgant.data.checks import checked
 from surgant.data.read import read_corpus
+from surgant.data.timeline import Segment, Timeline
 from tests.own_cases.files import HEADER, refusal, segments, write_csv, write_table, write_video
 
 
@@ -67,12 +68,17 @@ def test_gestures_may_end_early(tmp_path):
     assert segments(tmp_path, "gesture") == {"a": [(5, 10, "G1")]}
 
 
-def test_a_folder_of_frames_may_lack_its_last_ones(tmp_path):
-    corpus = read_corpus(write_csv(tmp_path, [("a", 0, 60, "open")]))
-    for number in (3, 9):
-        Image.new("RGB", (8, 8)).save(tmp_path / f"{number:05}.png")
-    case = Case("a", corpus.cases["a"].tracks, (tmp_path,))
-    assert checked(Corpus(corpus.procedure, {"a": case})).cases["a"].labelled_end == 10
+def test_a_folder_of_frames_is_a_video_unless_it_holds_a_videos_snapshots(tmp_path):
+    video = write_video(tmp_path / "b.mp4", 10)
+    for case in "ab":
+        (tmp_path / case).mkdir()
+        for number in (3, 9):
+            Image.new("RGB", (8, 8)).save(tmp_path / case / f"{number:05}.png")
+    corpus = read_corpus(write_csv(tmp_path, [("a", 0, 60, "open"), ("b", 0, 10, "open")]))
+    assert [case.parts for case in corpus.cases.values()] == [(tmp_path / "a",), (video,)]
+    assert "ends at 0:10" in refusal(tmp_path)
+    dropped = replace(corpus.cases["a"], out_of_view=Timeline([Segment(10, 60, "outside")]))
+    assert checked(replace(corpus, cases={"a": dropped})).cases["a"].labelled_end == 10
 
 
 def test_all_problems_come_at_once(tmp_path):

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from surgant import InputError
-from surgant.data.case_videos import media_name
+from surgant.data.case_names import media_name
 from surgant.data.importers.findings import Findings, Place, Span
 from surgant.data.importers.xml_file import read_xml, whole_number
 

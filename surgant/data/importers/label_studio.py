@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from surgant import InputError
-from surgant.data.case_videos import media_name
+from surgant.data.case_names import media_name
 from surgant.data.importers.findings import Findings, Place, Span
 from surgant.data.text import read_text
 from surgant.video import VIDEO_SUFFIXES

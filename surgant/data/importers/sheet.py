@@ -8,7 +8,7 @@ from pathlib import Path
 
 from processing_surgant.procedure import label_key
 from surgant import InputError
-from surgant.data.case_videos import case_key
+from surgant.data.case_names import case_key
 from surgant.data.importers.columns import TRACK_COLUMNS, Column
 from surgant.data.importers.findings import Findings, Place, Span
 from surgant.data.importers.time_cells import PLAIN_NUMBER, TimeCells
@@ -86,13 +86,13 @@ class Sheet:
                 yield span._replace(end=starts[following])
             elif span.label and span.label.casefold() not in _CLOSING:
                 with self.findings.reading(span.place, span.case):
-                    if not (video := self.findings.videos.facts(span.case)):
+                    if not (duration := self.findings.videos.duration(span.case)):
                         raise InputError(
                             f"nothing says when {span.label!r} ends. Give its end, put the video beside "
                             "the sheet, or add a last row with the time and the label `end`."
                         )
                     # A start past the video's end is kept as a second, for the comparison of lengths.
-                    yield span._replace(end=video.duration if span.start < video.duration else span.start + 1)
+                    yield span._replace(end=duration if span.start < duration else span.start + 1)
 
 
 def _joined(spans: Iterable[Span]) -> list[Span]:

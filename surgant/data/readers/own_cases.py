@@ -39,7 +39,7 @@ def recognises(data: Path) -> bool:
 def read(data: Path, options: ReadOptions) -> Corpus:
     """Read a folder, or one label file with the videos beside it. One error lists all that is wrong."""
     folder = data if data.is_dir() else data.parent
-    findings = Findings(CaseVideos(folder), options.label_fps)
+    findings = Findings(CaseVideos(folder, options.about), options.label_fps)
     _import(data, findings)
     own = None
     with findings.problems.collecting():
