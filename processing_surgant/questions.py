@@ -202,7 +202,8 @@ def _track_questions(track: Track, is_planning_track: bool) -> Iterator[Question
             f"Which {name} are we in?",
             f"What {name} is this?",
             f"Name the {name} under way.",
-            *plain("What is happening now?", "Where are we in the operation?", "What is the surgeon doing?", "What stage is this?"),
+            *plain("What is happening now?", "Where are we in the operation?", "What is the surgeon doing?"),
+            *plain("What stage is this?"),
         ),
     )  # fmt: skip
     yield Question(
