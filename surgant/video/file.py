@@ -31,6 +31,11 @@ class VideoFile(Video):
                 "%s may be cut off: its pictures end at %s, but its header says %s.",
                 *(path, format_time(index.duration), format_time(index.stated_duration)),
             )
+        elif index.unread_bytes:
+            logger.warning(
+                "%s may be damaged: its pictures end at %s, but more data follows. Copy it again.",
+                *(path, format_time(index.duration)),
+            )
 
     def numbered_frames(self, numbers: NDArray[np.intp]) -> Pictures:
         done = 0

@@ -25,6 +25,7 @@ REORDERING = 16  # the furthest that a frame can be stored from its place in the
 LONGEST_PAUSE = 10.0  # seconds; FFmpeg too takes a longer jump of a broadcast clock for a join
 LONGEST_LOSS = 600.0
 FRAMING_BYTES = 1024  # more than a container puts between two packets
+INDEX_ENTRY_BYTES = 32  # more than an index at the file's end takes for a packet
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Index:
     duration: float
     stated_duration: float  # by the header, or 0
     complete: bool  # whether the header shows that nothing is still to come
+    unread_bytes: int  # at the end of a fragmented MP4, which FFmpeg ends at the first damaged fragment
     width: int
     height: int
     interlaced: bool
@@ -64,7 +66,7 @@ def _build(path: Path) -> Arrays:
         first, delay, frame = _probe(path, stream)
         width, height = Display(stream, frame).size
     with open_file(path) as stream:
-        table, tick = _scan(stream), float(stream.time_base or 1)
+        (table, unread), tick = _scan(stream), float(stream.time_base or 1)
         broadcast, rate = is_broadcast(stream), float(stream.guessed_rate or 1)
         fragmented = "mp4" in stream.container.format.name and stream.frames < len(table)
 
@@ -93,6 +95,7 @@ def _build(path: Path) -> Arrays:
         duration=round(times[shown[-1]] + (last_lasts if last_lasts > step + 1e-3 else step), 6),
         stated_duration=stated,
         complete=complete,
+        unread_bytes=unread if fragmented else 0,
         width=width,
         height=height,
         interlaced=frame.interlaced_frame,
@@ -143,22 +146,27 @@ def _probe(path: Path, stream: av.VideoStream) -> tuple[int, int, av.VideoFrame]
     return frames[0].pts or 0, 0, frames[0]
 
 
-def _scan(stream: av.VideoStream) -> NDArray[np.void]:
+def _scan(stream: av.VideoStream) -> tuple[NDArray[np.void], int]:
+    """Return the picture packets, and how many bytes follow the file's last packet without good reason."""
     # Matroska passes over damage without a word, which shows only as bytes that belong to no packet.
     accounts_for_bytes = "matroska" in stream.container.format.name
+    furthest = count = 0
 
     def rows() -> Iterator[tuple]:
+        nonlocal furthest, count
         end, skipped = np.inf, False
         for packet in input_of(stream).demux():
             position = -1 if packet.pos is None else packet.pos
             skipped |= accounts_for_bytes and position - end > FRAMING_BYTES
             end = position + packet.size
+            furthest, count = max(furthest, end), count + 1
             if packet.size and packet.stream.index == stream.index:
                 flags = packet.is_keyframe, packet.is_discard, packet.is_corrupt or skipped
                 yield packet.pts, packet.dts, packet.duration or 0, position, packet.size, *flags
                 skipped = False
 
-    return np.fromiter(rows(), PACKET)
+    table = np.fromiter(rows(), PACKET)
+    return table, max(0, input_of(stream).size - furthest - FRAMING_BYTES - count * INDEX_ENTRY_BYTES)
 
 
 def _filled(stamps: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from surgant import InputError
 from surgant.video import fingerprint, fingerprints, index, open_video
+from surgant.video.container import packets
 from tests.make_videos import FFMPEG, ffmpeg, x264
 from tests.video.clips import clip, shown_times
 
@@ -184,3 +185,20 @@ def test_a_decord_reader(short, tmp_path):
     other = clip(tmp_path, "other.mp4", first_ms=40)
     same, different = (open_video(decord.VideoReader(str(path))).fingerprint for path in (short, other))
     assert same == video.fingerprint != different
+
+
+def test_a_fragmented_mp4_that_ends_at_damage_gets_a_note(short, tmp_path, caplog):
+    path = tmp_path / "fragments.mp4"
+    with (
+        av.open(short) as source,
+        av.open(path, "w", options={"movflags": "frag_every_frame+empty_moov"}) as copy,
+    ):
+        stream = copy.add_stream_from_template(source.streams.video[0])
+        for packet in packets(source.streams.video[0]):
+            packet.stream = stream
+            copy.mux(packet)
+    assert open_video(path).duration == pytest.approx(2, abs=0.1) and not caplog.text
+    fragments = path.read_bytes().split(b"moof")
+    path.write_bytes(b"moof".join(fragments[:10])[:-4] + bytes(8) + b"moof".join(fragments[10:]))
+    assert open_video(path).duration < 1
+    assert "fragments.mp4 may be damaged" in caplog.text
