@@ -19,8 +19,8 @@ from surgant.data.splits import refuse_shared_cases
 from surgant.data.timeline import Timeline
 from surgant.video import fingerprint
 
-# Two operations share a track of n bits about once in 2 ** n.
-_TELLING_BITS = 20  # enough where a video is lacking
+# Two operations share a track of n bits about once in 2 ** n, and a thousand cases make 2 ** 19 pairs.
+_TELLING_BITS = 30  # enough where a video is lacking
 _DECISIVE_BITS = 40  # enough even if the videos differ, as after encoding one again
 
 

@@ -10,7 +10,7 @@ from surgant.data.read import read_corpus
 from tests.layouts import write_cholec80, write_jigsaws
 
 SPLIT = Split(train=("video01",), test=("video02",))
-SCRIPT = [(0, 31), (1, 42), (2, 53), (3, 24), (4, 5)]  # 21 bits
+SCRIPT = [(0, 31), (1, 42), (2, 53), (3, 24), (4, 37), (5, 29), (6, 5)]  # 31 bits
 
 
 def is_refused(tested, trained):
@@ -43,7 +43,7 @@ def test_a_saved_split_with_a_case_on_two_sides_is_refused(tmp_path):
 
 def test_labels_decide_only_where_a_video_is_lacking(tmp_path):
     filmed, lookalike = read_corpus(write_cholec80(tmp_path, [1, 2], script=SCRIPT)).cases.values()
-    unfilmed = replace(filmed, name="other", parts=(), tracks={"phase": filmed.tracks["phase"].until(153)})
+    unfilmed = replace(filmed, name="other", parts=(), tracks={"phase": filmed.tracks["phase"].until(219)})
     assert is_refused(replace(filmed, name="renamed", tracks={}), filmed)
     assert is_refused(filmed, unfilmed) and is_refused(unfilmed, filmed) and is_refused(unfilmed, unfilmed)
     assert not is_refused(lookalike, filmed)
@@ -52,7 +52,7 @@ def test_labels_decide_only_where_a_video_is_lacking(tmp_path):
 def test_other_or_very_plain_labels_raise_no_alarm(tmp_path):
     for name, script in (
         ("varied", None),
-        ("short", SCRIPT[:3]),
+        ("short", SCRIPT[:6]),
         ("rounded", [(n, 60 + 60 * n) for n in range(6)]),
     ):
         folder = write_cholec80(tmp_path / name, [1, 2], script=script, video=False, stride=25)
@@ -61,7 +61,7 @@ def test_other_or_very_plain_labels_raise_no_alarm(tmp_path):
 
 def test_intricate_labels_reveal_a_video_that_was_encoded_again(tmp_path):
     assert is_refused(
-        *read_corpus(write_cholec80(tmp_path, [1, 2], script=SCRIPT * 2, stride=25)).cases.values()
+        *read_corpus(write_cholec80(tmp_path, [1, 2], script=SCRIPT + SCRIPT[:3], stride=25)).cases.values()
     )
 
 
