@@ -45,7 +45,8 @@ def test_labels_a_few_seconds_off_are_trimmed_with_a_note(tmp_path, caplog):
 
 
 @pytest.mark.parametrize(
-    ("end", "cause"), [(48, "a part of the video is missing"), (2400, "mm:ss into hours"), (20, "frame rate")]
+    ("end", "cause"),
+    [(48, "a part of the video is missing"), (2400, "mm:ss into hours"), (20, "frame rate"), (0.7, "unit")],
 )
 def test_a_large_mismatch_is_an_error(tmp_path, end, cause):
     write_video(tmp_path / "a.mp4", 40)
@@ -62,10 +63,17 @@ def test_tails_that_all_fit_two_frame_rates_are_an_error(tmp_path):
     assert len(segments(write_csv(tmp_path, [("a", 0, 50, "x"), ("b", 0, 110, "x")]))) == 2
 
 
+def test_a_recorder_may_be_left_running(tmp_path, caplog):
+    write_video(tmp_path / "a.mp4", 40)
+    with caplog.at_level(logging.INFO):
+        assert segments(write_csv(tmp_path, [("a", 0, 13, "open")])) == {"a": [(0, 13, "open")]}
+    assert "unlabelled: a by 27.0 s" in caplog.text
+
+
 def test_gestures_may_end_early(tmp_path):
     write_video(tmp_path / "a.mp4", 40)
-    write_csv(tmp_path, [("a", 5, 10, "G1", "gesture")], (*HEADER, "track"))
-    assert segments(tmp_path, "gesture") == {"a": [(5, 10, "G1")]}
+    write_csv(tmp_path, [("a", 5, 20, "G1", "gesture")], (*HEADER, "track"))
+    assert segments(tmp_path, "gesture") == {"a": [(5, 20, "G1")]}
 
 
 def test_a_folder_of_frames_is_a_video_unless_it_holds_a_videos_snapshots(tmp_path):
