@@ -10,7 +10,7 @@ from processing_surgant.procedure import INSTRUMENT, Procedure, Track, label_key
 from surgant.data.case import Case, Corpus
 from surgant.data.case_names import case_key, without_video_suffix
 from surgant.data.importers.findings import Findings, Span
-from surgant.data.problems import MAX_LISTED, some_of
+from surgant.data.problems import some_of
 from surgant.data.step_phases import phases_from_steps
 from surgant.data.timeline import Segment, Timeline
 from surgant.data.vocabulary import (
@@ -83,7 +83,7 @@ def _by_track(findings: Findings, vocabulary: Vocabulary) -> dict[str, list[Span
     alike: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     resolved = []
     for (track_spelling, spelling), spans in written.items():
-        if findings.problems.count > MAX_LISTED:
+        if findings.problems.is_full:
             break
         again = f" (and {len(spans) - 1} more times)" if len(spans) > 1 else ""
         with findings.problems.collecting(f"{spans[0].place}{again}"):

@@ -16,10 +16,15 @@ class Problems:
         self._listed: list[str] = []
         self.count = 0
 
+    @property
+    def is_full(self) -> bool:
+        """Whether no further problem would be listed, so that looking for more is wasted time."""
+        return self.count > MAX_LISTED
+
     def add(self, message: str) -> None:
         """Record one problem. Past `MAX_LISTED`, they are only counted."""
         self.count += 1
-        if self.count <= MAX_LISTED:
+        if not self.is_full:
             self._listed.append(message)
 
     @contextmanager
@@ -35,8 +40,8 @@ class Problems:
         if self.count == 1:
             raise InputError(self._listed[0])
         if self.count:
-            rest = [f"and {self.count - MAX_LISTED} more"] if self.count > MAX_LISTED else []
-            raise InputError("\n  - ".join([f"{self.count} problems:", *self._listed, *rest]))
+            title = f"The first {MAX_LISTED} problems:" if self.is_full else f"{self.count} problems:"
+            raise InputError("\n  - ".join([title, *self._listed]))
 
 
 def some_of(names: Iterable[str], shown: int = 5) -> str:

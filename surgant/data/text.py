@@ -42,12 +42,13 @@ def read_text(path: Path) -> str:
     if not (content := read_bytes(path)):
         return ""
     # In this order, not by likelihood: a short file in UTF-8 can look more like Windows-1252.
-    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    # Latin-1 never fails, which keeps the library from guessing.
+    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
 
 
 def read_rows(path: Path) -> Iterator[Row]:
     """Yield the rows that are not empty, of a file separated by commas, semicolons or tabs."""
-    lines = io.StringIO(read_text(path), newline=None)
+    lines = io.TextIOWrapper(io.BytesIO(read_text(path).encode()), "utf-8")  # a quarter of a StringIO's size
     # The separator is the one that most lines have. A comma between digits may be a decimal mark.
     sample = [_NOT_A_SEPARATOR.sub("", line[:10_000]) for line in islice(lines, 200)]
     votes = {mark: sum(mark in line for line in sample) for mark in "\t;,"}

@@ -5,6 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from surgant.data.case_videos import CaseVideos
+from surgant.data.importers.columns import find_columns
+from surgant.data.importers.findings import Findings
+from surgant.data.importers.sheet import Sheet
 from surgant.data.read import read_corpus
 from surgant.data.text import read_text, spreadsheet_safe, undo_spreadsheet_safe
 from tests.own_cases.files import (
@@ -54,6 +58,9 @@ def test_utf_8_is_never_taken_for_something_else(tmp_path, label):
         ("VideoID", "StartTime", "endtime", "Annotation"),
         ("Operation", "From", "To", "Activity"),
         ("File name", "Phase start", "Phase end", "Surgical phase label"),
+        ("Clip", "In", "Out", "Category"),
+        ("Cases", "Time in", "Time out", "Task"),
+        ("cases", "starts", "ends", "labels"),
     ],
 )
 def test_header_spellings(tmp_path, header):
@@ -254,3 +261,39 @@ def test_a_reports_timeline_reads_back_until_it_is_corrected(tmp_path):
     assert read == tuple((n / 3, (n + 1) / 3, label, 0.5) for n, label in enumerate(labels))
     write_csv(tmp_path, [("'=a", 0, 3, "corrected", "step")], (*HEADER, "track"))
     assert segments(tmp_path, "step") == {"=a": [(0, 3, "corrected")]}
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"), [("Разрез", "cp1251"), ("切开", "gbk"), ("切開", "cp932"), ("Założenie", "cp1250")]
+)
+def test_a_name_in_another_code_page_is_refused_but_a_comment_is_not(tmp_path, label, encoding):
+    assert "row 2" in (message := refusal(write_csv(tmp_path, [("a", 0, 5, label)], encoding=encoding)))
+    assert "UTF-8" in message
+    write_csv(tmp_path, [("a", 0, 5, "open", label)], (*HEADER, "comment"), encoding=encoding)
+    assert segments(tmp_path) == {"a": [(0, 5, "open")]}
+
+
+def test_other_tables_beside_the_annotations_are_only_noted(tmp_path):
+    strays = {"notes.csv": '"a" said', "patients.xlsx": "locked", "log.csv": "start,end,event\n8:00,9:00,x"}
+    for name, text in strays.items():
+        (tmp_path / name).write_text(text)
+    assert all(name in refusal(tmp_path) for name in strays)
+    write_csv(tmp_path, ROWS)
+    (note,) = read_corpus(tmp_path).notes
+    assert all(name in note for name in strays) and segments(tmp_path) == EXPECTED
+    (tmp_path / "more.csv").write_text('case,start,end,label\nb,0,5,"open')
+    assert "more.csv, row 2" in refusal(tmp_path)
+
+
+def test_a_numbered_sheet_is_not_taken_for_pitvis(tmp_path):
+    write_csv(tmp_path, ROWS).rename(tmp_path / "annotations_01.csv")
+    assert segments(tmp_path) == EXPECTED
+
+
+def test_reading_stops_once_the_list_of_problems_is_full(tmp_path):
+    (tmp_path / "annotations.csv").write_text("case,start,end,label\n" + "a,soon,5,open\n" * 300)
+    assert refusal(tmp_path).startswith("The first 200 problems")
+    rows = iter([(number, ["a", "soon", "open"]) for number in range(300)])
+    columns = find_columns(["case", "start", "label"])
+    Sheet(tmp_path, "sheet", columns, Findings(CaseVideos(tmp_path))).read(rows, 3)
+    assert len(list(rows)) == 98

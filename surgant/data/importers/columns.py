@@ -20,15 +20,28 @@ _NAMES = {
         "file",
         "procedure",
         "patient",
+        "clip",
     ),
-    "label": ("label", "annotation", "activity", "action", "stage", "event", "class", "description"),
+    "label": (
+        "label",
+        "annotation",
+        "activity",
+        "action",
+        "stage",
+        "event",
+        "class",
+        "category",
+        "task",
+        "tag",
+        "description",
+    ),
     "track": ("track", "tier", "layer"),
     "confidence": ("confidence",),
     **{track: (track,) for track in (*TRACK_COLUMNS, "instrument")},
 }
 _TIMES = {
-    "start": ("start", "begin", "beginning", "started", "from", "onset"),
-    "end": ("end", "stop", "finish", "ended", "to", "until", "offset"),
+    "start": ("start", "begin", "beginning", "started", "from", "onset", "starts"),
+    "end": ("end", "stop", "finish", "ended", "to", "until", "offset", "ends", "out"),
     "duration": ("duration", "length"),
 }
 _UNITS = {
@@ -97,6 +110,8 @@ def _time_role(words: set[str]) -> tuple[str, float, str] | None:
     unit = next((unit for unit, spellings in _UNITS.items() if words & spellings), "seconds")
     rest = words.difference(_TIME_FILLERS, *_UNITS.values())
     penalty = 10 * list(_UNITS).index(unit)
+    if words == {"in"}:  # beside "out", as in video editors
+        return "start", 100, unit
     if not rest and words & _CLOCKS and words.isdisjoint(TRACK_COLUMNS):
         return "start", 100 + penalty, unit
     for role, synonyms in _TIMES.items():

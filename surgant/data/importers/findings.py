@@ -15,6 +15,12 @@ from surgant.data.problems import Problems
 from surgant.times import within_limit
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\ufeff\ud800-\udfff]")
+# What Central European, Cyrillic or East Asian text becomes when it is read as Western European.
+_GARBLED = re.compile("[a-z][³¹¿][a-z]|[\xa1-\xff]{4}|[\x81\x8d\x8f\x90\x9d]")
+
+
+class NotLabels(InputError):
+    """A table that cannot be opened or names no case, and so may never have been meant as labels."""
 
 
 class Place(NamedTuple):
@@ -43,6 +49,8 @@ class Span(NamedTuple):
 @lru_cache(maxsize=4096)  # so that the rows of a long sheet share their strings
 def tidy(text: str) -> str:
     """Return a name without stray spaces and invisible characters."""
+    if _GARBLED.search(text):
+        raise InputError(f"{text[:40]!r} seems to be in another code page. Save the file as CSV UTF-8.")
     name = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
     return name if label_key(name) else ""
 

@@ -10,7 +10,7 @@ from processing_surgant.procedure import label_key
 from surgant import InputError
 from surgant.data.case_names import case_key
 from surgant.data.importers.columns import TRACK_COLUMNS, Column
-from surgant.data.importers.findings import Findings, Place, Span
+from surgant.data.importers.findings import Findings, NotLabels, Place, Span
 from surgant.data.importers.time_cells import PLAIN_NUMBER, TimeCells
 from surgant.data.text import Row, undo_spreadsheet_safe
 from surgant.data.vocabulary import DEFAULT_TRACK, track_name
@@ -32,11 +32,11 @@ class Sheet:
     def read(self, rows: Iterable[Row], width: float) -> None:
         """Add the spans of these rows, none of which may have more than `width` cells."""
         if "case" not in self.columns and not self.default_case:
-            raise InputError(
-                f"{self.source} has no `case` column. Add one, or name the file after its video."
-            )
+            raise NotLabels(f"{self.source} has no `case` column. Add one, or name the file after its video.")
         tracks: dict[tuple[tuple[str, ...], str], list[Span]] = defaultdict(list)
         for number, cells in rows:
+            if self.findings.problems.is_full:
+                return
             place = Place(self.source, f"row {number}")
             row = {role: cells[at] if at < len(cells) else "" for role, (at, _) in self.columns.items()}
             case = undo_spreadsheet_safe(row.get("case", self.default_case))
@@ -53,7 +53,8 @@ class Sheet:
             spans.clear()  # or a long sheet would be held twice
             # Beside a column of steps, a phase is repeated on every row.
             for span in _joined(closed) if track in self.label_roles[:-1] else closed:
-                self.findings.add(span)
+                if not self.findings.problems.is_full:
+                    self.findings.add(span)
 
     def _spans(self, row: dict[str, str], case: str, place: Place) -> Iterable[Span]:
         if not any(row.get(role) for role in ("start", "end", *self.label_roles)):

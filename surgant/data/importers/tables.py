@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 from surgant import InputError
 from surgant.data.importers import boris
 from surgant.data.importers.columns import find_columns
-from surgant.data.importers.findings import Findings
+from surgant.data.importers.findings import Findings, NotLabels
 from surgant.data.importers.sheet import Sheet
 from surgant.data.text import Row, read_rows
 from surgant.data.workbook import read_workbook
@@ -21,7 +22,8 @@ def read(path: Path, findings: Findings) -> bool:
     """Add the spans of every table in the file, and tell whether any holds labels."""
     if path.suffix.casefold() != ".xlsx":
         return _read_table(path, str(path), read_rows(path), findings)
-    sheets = {name: rows for name, rows in read_workbook(path).items() if rows}
+    with _before_any_header():
+        sheets = {name: rows for name, rows in read_workbook(path).items() if rows}
     unused = []
     for name, rows in sheets.items():
         source = f"{path}, sheet {name!r}" if len(sheets) > 1 else str(path)
@@ -34,7 +36,7 @@ def read(path: Path, findings: Findings) -> bool:
 
 def _read_table(path: Path, source: str, rows: Iterator[Row], findings: Findings) -> bool:
     above: list[Row] = []
-    for number, header in islice(rows, _MAX_ROWS_ABOVE_HEADER):
+    for number, header in _top(rows):
         # Sheets that were pasted together repeat their header.
         below = (row for row in rows if row[1] != header)
         if boris.is_header(header):
@@ -53,3 +55,16 @@ def _read_table(path: Path, source: str, rows: Iterator[Row], findings: Findings
             return True
         above.append((number, header))
     return False
+
+
+def _top(rows: Iterator[Row]) -> Iterator[Row]:
+    with _before_any_header():
+        yield from islice(rows, _MAX_ROWS_ABOVE_HEADER)
+
+
+@contextmanager
+def _before_any_header() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise NotLabels(error) from error

@@ -12,7 +12,7 @@ from surgant.data.case import Case, Corpus
 from surgant.data.case_videos import CaseVideos, visible_entries
 from surgant.data.checks import examine
 from surgant.data.importers import cvat, elan, label_studio, tables
-from surgant.data.importers.findings import Findings
+from surgant.data.importers.findings import Findings, NotLabels
 from surgant.data.problems import some_of
 from surgant.data.readers.options import ReadOptions
 from surgant.data.text import read_text
@@ -76,18 +76,16 @@ def _precedence(path: Path, data: Path) -> int:
 def _import(data: Path, findings: Findings) -> None:
     files = sorted(_label_files(data), key=lambda path: _precedence(path, data))
     unused: list[Path] = []
-    for _, batch in groupby(files, key=lambda path: _precedence(path, data)):
+    for _, group in groupby(files, key=lambda path: _precedence(path, data)):
+        batch = list(group)
+        has_main_sheet = any(map(_is_main_sheet, batch))
         if findings.spans or findings.problems.count:
             unused += batch
             continue
         for path in batch:
             with findings.problems.collecting():
-                importer = _IMPORTERS.get(path.suffix.casefold())
-                if importer and importer(path, findings):
-                    continue
-                if importer and path.stem.casefold() == "annotations":
-                    raise InputError(f"No labels can be found in {path}. {_EXPECTED}")
-                unused.append(path)
+                if not _import_file(path, findings, has_main_sheet):
+                    unused.append(path)
     if len(unused) == len(files):
         raise InputError(f"No labels can be found in {some_of(map(str, unused))}. {_EXPECTED}")
     if sheets := [str(path) for path in unused if path.suffix.casefold() in _SHEETS]:
@@ -95,6 +93,24 @@ def _import(data: Path, findings: Findings) -> None:
             f"Not read: {some_of(sheets)}. A sheet of labels is a .csv, .tsv or .xlsx in {data} itself, "
             "with case, start, end and label in its header."
         )
+
+
+def _is_main_sheet(path: Path) -> bool:
+    return path.stem.casefold() == "annotations" and path.suffix.casefold() in _IMPORTERS
+
+
+def _import_file(path: Path, findings: Findings, has_main_sheet: bool) -> bool:
+    """Tell whether a file holds labels. Beside `annotations.csv`, a theatre log or the like is no error."""
+    importer = _IMPORTERS.get(path.suffix.casefold())
+    try:
+        found = importer is not None and importer(path, findings)
+    except NotLabels:
+        if not has_main_sheet or _is_main_sheet(path) or findings.videos.case_of_file(path):
+            raise
+        return False
+    if not found and _is_main_sheet(path):
+        raise InputError(f"No labels can be found in {path}. {_EXPECTED}")
+    return found
 
 
 def _own_procedure(folder: Path) -> Procedure | None:

@@ -1,5 +1,6 @@
 """PitVis-2023 and PitVQA: labels, videos, folders of frames and written questions, in any combination."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,12 +12,14 @@ from surgant.data.readers.files import VIDEO_SUFFIX, nearby, numbered, written_q
 from surgant.data.readers.options import ReadOptions, Rules
 from surgant.data.readers.pitvis_labels import OUT_OF_PATIENT, Labels, read_change_points, read_release
 from surgant.data.step_phases import phases_from_steps
+from surgant.data.text import read_text
 from surgant.data.timeline import UNLABELLED, Timeline
 from surgant.procedures import builtin
 from surgant.video.parts import frame_files
 
 _CASE = r"video_([0-9]+)"
 _RELEASE, _CHANGE_POINTS = r"annotations_([0-9]{2})\.csv", r"steps_([0-9]{2})\.csv"
+_HEADER = re.compile(r"int[ _]?(?:video|time|step)", re.IGNORECASE)
 _TEST = (2, 6, 12, 13, 24)
 _SPLIT = Split(
     train=tuple(f"video_{number:02}" for number in range(1, 26) if number not in _TEST),
@@ -27,7 +30,9 @@ _SPLIT = Split(
 def recognises(folder: Path) -> bool:
     """Return whether the folder has this layout."""
     paths = nearby(folder)
-    return bool(numbered(paths, _RELEASE) or numbered(paths, _CHANGE_POINTS) or _question_folders(paths))
+    tables = [*numbered(paths, _RELEASE).values(), *numbered(paths, _CHANGE_POINTS).values()]
+    # A user's own sheets can have these names too.
+    return any(map(_HEADER.search, map(read_text, tables))) or bool(_question_folders(paths))
 
 
 def read(folder: Path, options: ReadOptions) -> Corpus:
