@@ -64,7 +64,7 @@ class RecognitionHead(nn.Module):
         self.register_buffer("bias", torch.zeros(labels))
         self.familiarity = Familiarity(feature_size, *familiarity)
 
-    def forward(self, features: Tensor, causal: bool = True) -> dict[str, Tensor]:
+    def forward(self, features: Tensor) -> dict[str, Tensor]:
         """Score consecutive samples (N, feature_size). No row depends on a later one."""
         look = Look(*self.look)
         return self._by_track(torch.cat([self._logits(chunk, look) for chunk in features.split(CHUNK)]))

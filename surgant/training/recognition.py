@@ -19,6 +19,7 @@ from surgant.training.recognition_familiarity import fit_familiarity, stranger_f
 from surgant.training.recognition_readout import Recording, fit_readout
 
 LOOK = (1 / 2, 1 / 60)  # the look's memory and prior, as shares of the median case
+CALIBRATION_CASES = 12  # its search runs each case many times, and it settles only a few numbers
 
 
 def fit_recognition(
@@ -30,8 +31,8 @@ def fit_recognition(
 ) -> tuple[RecognitionHead, dict[str, Any], Workflow] | None:
     """Return the head, its settings and the workflow model, or None without labelled video.
 
-    Both learn from the training and validation cases alike. The workflow model is calibrated on each case's
-    scores from a head fitted without it.
+    Both learn from the training and validation cases alike. The workflow model is calibrated on cases'
+    scores from heads fitted without them.
     """
     known = [cases[name] for name in (*split.train, *split.validation)]
     filmed = {case.name: features[case.name] for case in known if case.tracks and case.name in features}
@@ -64,7 +65,9 @@ def fit_recognition(
     head.frame_weight, head.look_weight, head.bias = (
         torch.cat(parts, -1) for parts in zip(*readouts, strict=True)
     )
-    readings = ((cases[name], times[name], scores) for name, scores in held_out.items())
+    scored = [name for name in held_out if held_out[name]]
+    spread = scored[:: len(scored) // (CALIBRATION_CASES + 1) + 1]
+    readings = ((cases[name], times[name], held_out[name]) for name in spread)
     return head, settings, calibrate_workflow(workflow, readings)
 
 

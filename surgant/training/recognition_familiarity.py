@@ -14,7 +14,7 @@ from surgant.features import FrameEncoder
 
 TYPICAL_FRAMES = 256
 # Shares of the median distance from a training frame to the nearest stranger, which suits any encoder.
-REACH = 0.6
+REACH = 0.55
 BLANK = 0.25  # a training frame this near a stranger shows no surgery either
 MARGIN = 1.5  # the reach is at least this many times the 90th percentile of the distance between cases
 
