@@ -2,7 +2,8 @@
 
 Usage: python -m benchmarks.workflow_accuracy LABELS PREDICTIONS --train-cases 1-40 --test-cases 41-50 51-60
 
-Each group of test cases gets a table, and so do all of them together. The workflow model runs uncalibrated.
+Each group of test cases gets a table, and so do all of them together. With --folds, the training cases are
+cross-validated instead, and the test cases stay unseen. The workflow model runs uncalibrated.
 The Markov chain gets the weight that suits it best on the cases of each table, which favours it.
 """
 
@@ -66,7 +67,7 @@ def table(tallies: Tallies, names: Sequence[str], track: str) -> str:
         for metric, value in board.rows[ours].items():
             if metric.endswith("_coverage"):
                 rows.append([ours, metric, value])
-            if not metric.endswith(("_accuracy", "_edit", "_mae")):
+            if not metric.endswith(("_accuracy", "_edit", "_set_f1", "_mae")):
                 continue
             for rival in (markov, "frame" if metric in board.rows["frame"] else "clock"):
                 if difference := board.difference(ours, rival, metric):
@@ -87,6 +88,7 @@ def main() -> None:
     parser.add_argument("predictions", type=Path)
     parser.add_argument("--train-cases", help="default: all but the test cases")
     parser.add_argument("--test-cases", nargs="+", required=True)
+    parser.add_argument("--folds", type=int)
     args = parser.parse_args()
     corpus = read_corpus(args.labels)
     predicted = read_corpus(args.predictions, procedure=corpus.procedure)
@@ -96,7 +98,12 @@ def main() -> None:
     split = Split(train=select_cases(corpus, args.train_cases) if args.train_cases else others, test=tested)
     refuse_shared_cases(split)
     track = str(planning_track(corpus.procedure))
-    tallies = score(corpus, predicted, track, split)
+    splits = [split]
+    if args.folds:
+        groups = {"for training, cross-validated": split.train}
+        parts = [split.train[fold :: args.folds] for fold in range(args.folds)]
+        splits = [Split(train=tuple(n for n in split.train if n not in part), test=part) for part in parts]
+    tallies = {name: rows for each in splits for name, rows in score(corpus, predicted, track, each).items()}
     for title, names in (groups | ({", ".join(groups): tested} if len(groups) > 1 else {})).items():
         print(f"Cases {title}\n{table(tallies, names, track)}\n")
 

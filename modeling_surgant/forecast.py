@@ -21,7 +21,7 @@ class TimeLeft(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Choice:
-    """The most probable answer, its probability, and the probability of each option.
+    """The best answer, its probability, and the probability of each option.
 
     For a label, `value` is one of `options`; None among the next labels means that the track ends.
     For the remaining phases, the value and each option is a tuple of phases in order.

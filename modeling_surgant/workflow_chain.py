@@ -2,7 +2,8 @@
 
 A state is a label, or a phase with a step, together with how far the operation has come. Haemostasis after
 the tumour is out is thus another state than haemostasis on the way in, and going back to an earlier step does
-not turn the forecast back to the start. A visit to a state is short, usual, long or, rarely, very long.
+not turn the forecast back to the start. The first arrival at a milestone is another state than a return
+to it. A visit to a state is short, usual, long or, rarely, very long.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ LENGTHS = np.array([0.5, 1.0, 2.0, 6.0])  # as multiples of the usual duration
 LENGTH_SHARES, LENGTHS_WORTH = np.array([0.32, 0.5, 0.16, 0.02]), 10
 PACE_SPREAD, PACE_WORTH = 0.25, 5
 SURPRISE_WORTH = 0.3  # of a successor that was never seen
-ANY_LENGTH_WORTH = 5  # of "what follows a visit does not depend on its length"
+ANY_LENGTH_WORTH = 2  # of "what follows a visit does not depend on its length"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,19 +51,20 @@ class Chain:
         case_ids = np.repeat(np.arange(len(cases)), [len(visits.labels) for visits in histories])
         kinds, kind_ids = np.unique(np.vstack([v.labels for v in histories]), axis=0, return_inverse=True)
         progress = _progress([kind_ids[case_ids == case] for case in range(len(cases))], len(kinds))
-        seen = np.column_stack([kinds[kind_ids], progress])
-        unseen = [(*kind, UNPLACED) for kind in _unseen(kinds, labels, phase_of)]
+        opens = np.diff(case_ids, prepend=-1) > 0
+        seen = np.column_stack([kinds[kind_ids], progress, opens | (np.diff(progress, prepend=0) > 0)])
+        unseen = [(*kind, UNPLACED, False) for kind in _unseen(kinds, labels, phase_of)]
         states, ids = np.unique([*seen, *unseen], axis=0, return_inverse=True)
-        ids, opens = ids[: len(seen)], np.diff(case_ids, prepend=-1) > 0
+        ids = ids[: len(seen)]
 
         pace_spread, paces = _paces(kind_ids, case_ids, seconds)
-        shares, means, lengths = _durations(states[:, :-1], ids, seconds / paces[case_ids])
+        shares, means, lengths = _durations(states[:, :-2], ids, seconds / paces[case_ids])
         successors = np.where(np.roll(opens, -1), len(states), np.roll(ids, -1))
         moves, move_ids = np.unique(np.column_stack([ids, successors]), axis=0, return_inverse=True)
         return cls(
             tracks=tuple(labels),
-            states=states[:, :-1],
-            progress=states[:, -1],
+            states=states[:, :-2],
+            progress=states[:, -2],
             openings=np.bincount(ids[opens], minlength=len(states)),
             moves=moves,
             move_counts=_totals(lengths, move_ids, len(moves)).round(3),

@@ -15,7 +15,9 @@ Scores = Mapping[str, np.ndarray]
 
 ASSUMED_ACCURACY = 0.8
 ASSUMED_MEMORY = 40.0  # seconds; a third of a typical visit where that is less
-RECENT_WEIGHT, RECENT_SPAN = 0.7, 0.1  # the span is a share of the memory
+RECENT_SPAN = 0.1  # as a share of the memory
+HOLD = 3.0  # how many times likelier a label must be to replace the one last named
+CAUTION = 0.35  # the share taken off the log-odds between labels: some errors outlast the memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +79,13 @@ class Witness:
         self._reliability = reliability
         self._heard, self._novelty = -np.inf, 1.0  # of the last sample that had evidence
         self._mean = np.zeros(len(reliability.confusion))
+        self._named = 0
 
-    def hear(self, times: np.ndarray, scores: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-        """Take the next samples, and return the lasting and the recent evidence at each."""
+    def hear(self, times: np.ndarray, scores: np.ndarray | None) -> tuple[np.ndarray, ...]:
+        """Take the next samples. Return the lasting and the recent evidence at each, and its freshness.
+
+        Freshness is near 1 while samples come thick and fast, and 0 for a lone one or long after the last.
+        """
         if scores is None:
             scores = np.full((len(times), len(self._mean)), np.nan)
         reliability, shown = self._reliability, has_evidence(scores)
@@ -92,8 +98,16 @@ class Witness:
         novelty = np.append(self._novelty, reliability.novelty(gaps))
         self._heard, self._novelty, self._mean = heard[-1], novelty[-1], means[-1]
         latest = np.cumsum(shown)
-        fading = np.exp((heard[latest] - times) / reliability.memory)
-        return lasting, (RECENT_WEIGHT * (1 - novelty[latest]) * fading)[:, None] * means[latest]
+        freshness = (1 - novelty[latest]) * np.exp((heard[latest] - times) / reliability.memory)
+        return lasting, freshness[:, None] * means[latest], freshness
+
+    def steadying(self, chances: np.ndarray, freshness: np.ndarray) -> np.ndarray:
+        """Return factors on each sample's chances, against flicker and overconfidence."""
+        held = chances.clip(1e-12)
+        for row, favour in zip(held, (HOLD**freshness).tolist(), strict=True):
+            row[self._named] *= favour
+            self._named = row.argmax()
+        return held ** (1 - CAUTION * freshness[:, None]) / chances.clip(1e-12)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

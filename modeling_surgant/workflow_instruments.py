@@ -15,6 +15,7 @@ from .workflow_visits import Labelled, Visits
 
 INSTRUMENT = "instrument"
 INDEPENDENCE_WORTH = 10  # in visits, of "each instrument is needed regardless of the others"
+NEAR_MISS_WORTH = 0.3  # of a set's overlap (F1) with the true one, beside 1 for being exactly right
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +48,15 @@ class InstrumentUse:
         return cls(track, sets, np.array(entries), (used / total.clip(1e-9)[:, None]).clip(0, 1).round(3))
 
     def needed(self, names: Sequence[str], next_labels: np.ndarray) -> list[Choice]:
-        """Return the likeliest set for each row of probabilities of the next label, or of the end."""
+        """Return the best set for each row of probabilities of the next label, or of the end.
+
+        Among many sets, the likeliest is often a small and untypical one, so near misses count too.
+        """
         sets, each = (rounded(next_labels @ table) for table in self._chances)
-        rows = zip(self._members[sets.argmax(1)], sets.max(1).tolist(), each, strict=True)
-        return [Choice(_named(names, best), chance, names, row) for best, chance, row in rows]
+        overlap = 2 * each @ self._members.T / (each.sum(1, keepdims=True) + self._members.sum(1)).clip(1)
+        best = rounded(sets + NEAR_MISS_WORTH * overlap).argmax(1)
+        rows = zip(self._members[best], sets[np.arange(len(best)), best].tolist(), each, strict=True)
+        return [Choice(_named(names, members), chance, names, row) for members, chance, row in rows]
 
     @cached_property
     def _members(self) -> np.ndarray:

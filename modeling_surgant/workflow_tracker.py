@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .forecast import Forecast, TimeLeft, choices
-from .workflow_chain import Chain
+from .workflow_chain import Chain, normalised
 from .workflow_evidence import Reliability, Scores, Witness, checked, has_evidence, softmax
 from .workflow_instruments import INSTRUMENT, InstrumentUse, in_use, sigmoid
 from .workflow_outlook import Countdown, Outlook
@@ -124,25 +124,25 @@ class Tracker:
         """Move each chain's belief through these samples, and return its beliefs at the wanted ones."""
         gaps = np.diff(times, prepend=times[0] if self._time is None else self._time).tolist()
         self._time = float(times[-1])
+        heard = {track: witness.hear(times, scores.get(track)) for track, witness in self._witnesses.items()}
         places = {sample: place for place, sample in enumerate(wanted.tolist())}
         found = []
         for process, belief in zip(self._forecaster.processes, self._beliefs, strict=True):
-            lasting, recent = self._likelihoods(process, times, scores)
-            kept = np.empty((len(wanted), *belief.shape))
+            members = {track: self._forecaster.outlooks[track].current for track in process.chain.tracks}
+            logs = np.sum([np.matmul(heard[track][:2], table.T) for track, table in members.items()], axis=0)
+            lasting, recent = map(softmax, logs)
+            visits, kept = np.empty_like(lasting), np.empty((len(wanted), *belief.shape))
             for sample, gap in enumerate(gaps):
                 process.forward(belief, gap, lasting[sample])
+                visits[sample] = belief.sum((0, 1))
                 if sample in places:
-                    kept[places[sample]] = belief * recent[sample]
+                    kept[places[sample]] = belief
+            for track, table in members.items():
+                chances = normalised(visits * recent) @ table
+                recent *= self._witnesses[track].steadying(chances, heard[track][2]) @ table.T
+            kept *= recent[wanted, None, None]
             found.append(kept / kept.sum((1, 2, 3), keepdims=True))
         return found
-
-    def _likelihoods(self, process: Process, times: np.ndarray, scores: Scores) -> list[np.ndarray]:
-        """Return the lasting and the recent likelihoods, each as (samples, visits)."""
-        logs = [
-            np.take(self._witnesses[track].hear(times, scores.get(track)), process.chain.labels_of(track), 2)
-            for track in process.chain.tracks
-        ]
-        return [softmax(kind)[:, process.state_of] for kind in np.sum(logs, axis=0)]
 
 
 def _rows(scores: Scores, samples: slice | np.ndarray) -> Scores:

@@ -56,6 +56,24 @@ def test_an_interruption_resumes_where_the_operation_had_got_to():
     assert after.surgery_left.median < before.surgery_left.median - 50
 
 
+def test_a_detour_that_most_cases_make_once_is_expected_once():
+    straight = [("a", 100), ("b", 100), ("c", 100)]
+    detour = straight[:2] + straight
+    workflow = Workflow.fit(ABC, [{"phase": segments(*visits)} for visits in [detour] * 7 + [straight] * 3])
+    before = last(workflow, {"phase": segments(("a", 50))}, ABC).remaining_phases
+    assert before.value == ("b", "a", "c") and before.probability == pytest.approx(0.7, abs=0.06)
+    assert last(workflow, {"phase": segments(*detour[:4])}, ABC).remaining_phases.value == ("c",)
+
+
+def test_among_similarly_likely_instrument_sets_a_typical_one_is_named():
+    used = ["x", "pqr", "pqs", "prs", "qrs"] * 20 + ["x"] * 5
+    visits = segments(("a", 100), ("b", 100))
+    cases = [{"phase": visits, "instrument": [(110, 120, name) for name in names]} for names in used]
+    workflow = Workflow.fit(ABC, cases, overlapping={"instrument": tuple("pqrsx")})
+    needed = last(workflow, {"phase": segments(("a", 50))}, ABC).next_instruments
+    assert len(needed.value) == 3 and needed.probability == pytest.approx(20 / 105, abs=0.02)
+
+
 def test_a_gap_belongs_to_the_label_before_it():
     workflow = Workflow.fit(
         ABC, [{"phase": [(10, 50, "a"), (60, 90, "a"), (110, 150, "b"), (150, 150, "c")]}]

@@ -1,4 +1,5 @@
 import pickle
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -89,6 +90,14 @@ def test_ranges_cover_about_four_moments_in_five_and_labels_beat_the_frames(phas
         frames += list(scores["phase"].argmax(1) == truth)
     assert 0.72 < np.mean(covered) < 0.93
     assert np.mean(ours) > np.mean(frames) + 0.05
+
+
+def test_a_recogniser_that_wavers_between_two_labels_does_not_make_the_answer_waver(phases, rng):
+    times, scores = watched(USUAL, PHASES)
+    wavering = slice(320, 400)
+    scores["phase"][wavering] = hard(rng.integers(1, 3, 80), NAMES)
+    said = [forecast.current["phase"].value for forecast in phases.forecasts(times, scores)]
+    assert [label for label, _ in groupby(said)] == list(NAMES)
 
 
 def test_a_slow_operation_is_expected_to_stay_slow(phases):
