@@ -6,6 +6,7 @@ from surgant import InputError
 from surgant.evaluation import evaluate, predicted_timelines
 from tests.evaluation.folders import CASES, question_rows, write_labels, write_rows
 from tests.layouts import write_endovis, write_pitvis_change_points
+from tests.own_cases.files import write_video
 
 FPS = 0.1
 
@@ -140,3 +141,13 @@ def test_an_answer_file_may_respell_its_cases_and_lie_alone_in_a_folder(data, tm
     write_rows(folder / "answers.jsonl", [row | {"case": row["case"].replace("a", "A_0")} for row in rows])
     result = evaluate(data=data, predictions=folder, fps=FPS)
     assert (list(result.cases), result.rows["frame"]["exact_match"]) == (["a3", "a4"], 100)
+
+
+def test_the_questions_are_trimmed_to_the_video_as_the_exam_is(tmp_path, caplog):
+    data = write_labels(tmp_path / "data", {"a": {"open": 0.2}, "b": {"cut": 0.2}})
+    write_video(data / "a.mp4", 8)
+    answers = write_rows(tmp_path / "answers.jsonl", question_rows(data, tmp_path, "--test-cases", "a"))
+    assert evaluate(data=data, predictions=answers).rows["frame"]["exact_match"] == 100
+    (data / "a.mp4").write_text("damaged")
+    assert max(row["time"] for row in question_rows(data, data) if row["case"] == "a") == 11
+    assert "follow the labels alone" in caplog.text

@@ -5,6 +5,7 @@ Each row holds case, time, split, task, question and answer. No validation cases
 """
 
 import argparse
+import logging
 from pathlib import Path
 
 from surgant import InputError
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from surgant.data.checks import checked
     from surgant.data.leaks import refuse_leaks
     from surgant.data.read import read_corpus
     from surgant.data.splits import NO_CASES, choose_split
@@ -38,6 +40,12 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.fps > MAX_FPS:
         raise InputError(f"--fps {arguments.fps:g} is past the limit of {MAX_FPS}. The benchmark's is 1.")
     corpus = read_corpus(arguments.data, rules=arguments.labels, label_fps=arguments.label_fps)
+    try:
+        corpus = checked(corpus)  # trimmed as in `evaluate`, so that both have the same answers
+    except InputError as error:
+        logging.getLogger(__name__).warning(
+            f"The questions follow the labels alone, because of this: {error}"
+        )
     validation = arguments.validation_cases or NO_CASES
     split = choose_split(corpus, arguments.train_cases, validation, arguments.test_cases, arguments.seed)
     refuse_leaks(corpus, split)
