@@ -49,7 +49,7 @@ def choose_split(
     texts = {"train": train, "validation": validation, "test": test}
     sides = {side: select_cases(corpus, text) for side, text in texts.items() if text is not None}
     refuse_shared_cases(Split(**sides))
-    free = _without(corpus.cases, *sides.values())
+    free = without(corpus.cases, *sides.values())
     published = corpus.published_split or Split()
     if test is None:
         tested = [name for name in free if name in published.test]
@@ -59,10 +59,10 @@ def choose_split(
             sides["test"] = tuple(tested)
         else:
             sides["test"] = _held_out(corpus, free, corpus.test_share, seed)
-    training = sides.get("train", _without(free, sides["test"]))
+    training = sides.get("train", without(free, sides["test"]))
     if validation is None:
         sides["validation"] = _held_out(corpus, training, _VALIDATION_SHARE, seed)
-    return Split(_without(training, sides["validation"]), sides["validation"], sides["test"])
+    return Split(without(training, sides["validation"]), sides["validation"], sides["test"])
 
 
 def folds(corpus: Corpus, count: int | None = None, *, by_group: bool = False, seed: int = 0) -> list[Split]:
@@ -86,11 +86,11 @@ def folds(corpus: Corpus, count: int | None = None, *, by_group: bool = False, s
     splits = []
     for fold in range(count):
         test = tuple(name for name in corpus.cases if unit_of[name] in units[fold::count])
-        training = _without(corpus.cases, test)
+        training = without(corpus.cases, test)
         others = {unit_of[name] for name in _filmed(corpus, training)}
         validating = _draw(others, _VALIDATION_SHARE, seed + fold)
         validation = tuple(name for name in training if unit_of[name] in validating)
-        splits.append(Split(_without(training, validation), validation, test))
+        splits.append(Split(without(training, validation), validation, test))
     return splits
 
 
@@ -180,7 +180,8 @@ def _matches(corpus: Corpus, term: str) -> list[str]:
     return [names[0] for names in matches]
 
 
-def _without(names: Iterable[str], *taken: Iterable[str]) -> tuple[str, ...]:
+def without(names: Iterable[str], *taken: Iterable[str]) -> tuple[str, ...]:
+    """Return the names that are not taken, in their order."""
     gone = set().union(*taken)
     return tuple(name for name in names if name not in gone)
 

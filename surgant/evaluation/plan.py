@@ -9,7 +9,7 @@ from surgant import InputError
 from surgant.data.case import Corpus, Split
 from surgant.data.leaks import refuse_leaks
 from surgant.data.problems import some_of
-from surgant.data.splits import NO_CASES, choose_split, folds_for, refuse_shared_cases, select_cases
+from surgant.data.splits import NO_CASES, choose_split, folds_for, refuse_shared_cases, select_cases, without
 from surgant.evaluation.source import Fold, Source
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def plan_folds(
             raise InputError("No case is left to fit the baselines on. Give more in --data or --train-cases.")
     _refuse_unscorable(corpus, folds, sources)
     test, fit, calibration = folds[0]  # where there are several, each holds every case
-    refuse_leaks(corpus, Split(_without(fit, calibration), calibration, test))
+    refuse_leaks(corpus, Split(without(fit, calibration), calibration, test))
     return folds
 
 
@@ -75,7 +75,7 @@ def _covered(corpus: Corpus, sources: Sequence[Source]) -> tuple[str, ...]:
                 f"{source.name} has {has}, and the cases to score are {some_of(corpus.cases)}. "
                 "A model needs the cases' videos, and predictions need their names: check --data."
             )
-        if unknown := _without(names, corpus.cases):
+        if unknown := without(names, corpus.cases):
             logger.warning(
                 f"{source.name}: --data has no labels for {some_of(unknown)}, so they are not scored."
             )
@@ -87,7 +87,7 @@ def _saved_folds(corpus: Corpus, choice: CaseChoice, saved: Sequence[Split]) -> 
         raise InputError(
             "A cross-validation run is scored on its own folds. Leave out the flags that choose cases."
         )
-    if absent := _without((name for split in saved for name in split.test), corpus.cases):
+    if absent := without((name for split in saved for name in split.test), corpus.cases):
         raise InputError(f"The run's folds test {some_of(absent)}, which --data lacks. Give the run's data.")
     return [_fold(split, corpus.cases) for split in saved]
 
@@ -96,7 +96,7 @@ def _new_folds(corpus: Corpus, choice: CaseChoice, predicted: Sequence[str] | No
     if choice.sides:
         raise InputError("--cross-validate chooses the cases itself. Leave out the flags that name cases.")
     tested = corpus if predicted is None else _labels_of(corpus, predicted)
-    others = _without(corpus.cases, tested.cases)
+    others = without(corpus.cases, tested.cases)
     splits = folds_for(tested, str(choice.cross_validate), seed=choice.seed)
     return [_fold(replace(split, train=split.train + others), corpus.cases) for split in splits]
 
@@ -106,19 +106,19 @@ def _split_for_sources(
 ) -> list[Fold]:
     given = {side: select_cases(corpus, text) for side, text in choice.sides.items()}
     refuse_shared_cases(Split(**given))
-    free = _without(covered, *given.values())
+    free = without(covered, *given.values())
     if saved and not _among(covered, saved.test):
         saved = None  # these are not the run's cases
     # Predictions for only some cases say which are the test cases.
     usual = saved or (corpus.published_split if is_model or len(covered) == len(corpus.cases) else None)
     test = given.get("test", (usual and _among(free, usual.test)) or free)
-    if "test" not in given and (left_out := _without(free, test)) and not is_model:
+    if "test" not in given and (left_out := without(free, test)) and not is_model:
         logger.info(f"Only the test cases are scored, not the predictions for {some_of(left_out)}.")
-    if saved and "test" not in given and (absent := _without(saved.test, test)):
+    if saved and "test" not in given and (absent := without(saved.test, test)):
         logger.warning(f"The saved test cases {some_of(absent)} are not among the cases that can be scored.")
     validation = given.get("validation", ())
     trained = _among(corpus.cases, saved.train + saved.validation) if saved else ()
-    fit = given.get("train", _without(trained or corpus.cases, test, validation))
+    fit = given.get("train", without(trained or corpus.cases, test, validation))
     if "validation" not in given:
         examples = _labels_of(corpus, _among(fit, covered))
         validation = (
@@ -128,7 +128,7 @@ def _split_for_sources(
         return [Fold(test, fit, validation)]
     count = min(len(test), FALLBACK_FOLDS)
     logger.info(f"No case is left to learn from, so what needs fitting is cross-validated in {count} folds.")
-    return [Fold(test[n::count], _without(test, test[n::count]), validation) for n in range(count)]
+    return [Fold(test[n::count], without(test, test[n::count]), validation) for n in range(count)]
 
 
 def _refuse_unscorable(corpus: Corpus, folds: Sequence[Fold], sources: Sequence[Source]) -> None:
@@ -136,7 +136,7 @@ def _refuse_unscorable(corpus: Corpus, folds: Sequence[Fold], sources: Sequence[
     if not tested:
         raise InputError("No case is left to score. Give more in --data, or name some with --test-cases.")
     for source in sources:
-        if missing := _without(tested, source.covered(corpus)):
+        if missing := without(tested, source.covered(corpus)):
             raise InputError(
                 f"{source.name} cannot be scored on {some_of(missing)}, for want of their videos or "
                 "predictions. Add them, or choose other cases with --test-cases."
@@ -157,8 +157,3 @@ def _labels_of(corpus: Corpus, names: Iterable[str]) -> Corpus:
 
 def _among(names: Iterable[str], allowed: Collection[str]) -> tuple[str, ...]:
     return tuple(filter(set(allowed).__contains__, names))
-
-
-def _without(names: Iterable[str], *taken: Iterable[str]) -> tuple[str, ...]:
-    gone = set().union(*taken)
-    return tuple(name for name in names if name not in gone)
