@@ -74,7 +74,7 @@ def test_impossible_splits_are_refused(data, choice, message):
 
 
 def test_one_operation_under_two_names_is_refused(tmp_path):
-    phases = {"open": 3.25, "cut": 7.1, "wash": 4.45, "close": 2.2, "dress": 1.35, "wake": 1}
+    phases = {"open": 3.25, "cut": 421 / 60, "wash": 4.45, "close": 2.2, "dress": 1.35, "wake": 1}
     with pytest.raises(InputError, match="two names"):
         evaluate(data=write_labels(tmp_path, {"one": phases, "copy": phases}), test_cases="copy")
 

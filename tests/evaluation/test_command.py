@@ -60,6 +60,13 @@ def test_without_a_model_torch_is_not_needed_and_notes_appear_once(data, tmp_pat
         "import sys; from surgant.cli.main import main; main(sys.argv[1:]); assert 'torch' not in sys.modules"
     )
     command = [sys.executable, "-c", code, "evaluate", "--data", data, "--predictions", predictions, "--json"]
+    command += ["--fps", "0.1"]
     done = subprocess.run(command, check=True, capture_output=True, text=True)
     assert "offline" in json.loads(done.stdout)["rows"]
     assert done.stderr.count("no labels for stray") == 1
+
+
+def test_two_processes_print_once_what_one_prints(data, launch, capsys):
+    flags = ("--data", data, "--predictions", data, "--json")  # four folds, with no model to import
+    out = launch("-m", "surgant", "evaluate", *flags, "--fps", "0.1")
+    assert [line for line in out.splitlines() if line.startswith("{")] == run(capsys, *flags).out.splitlines()

@@ -1,4 +1,3 @@
-import json
 import shutil
 from dataclasses import replace
 
@@ -105,9 +104,3 @@ def test_a_cross_validation_run_pools_its_folds(folds, operations):
     assert len(pooled.cases) == 5
     second = evaluate(folds / "fold-2", data=operations, moments=0)
     assert second.cases == {name: pooled.cases[name] for name in pooled.folds[1].test}
-
-
-def test_two_processes_print_once_what_one_prints(folds, operations, launch):
-    out = launch("-m", "surgant", "evaluate", folds, "--data", operations, "--moments", 0, "--json")
-    (printed,) = (line for line in out.splitlines() if line.startswith("{"))
-    assert printed == json.dumps(evaluate(folds, data=operations, moments=0).to_dict())
