@@ -28,9 +28,9 @@ class Model:
     The rows that end in `_swapped` are the control: the same questions, with another case's video.
     """
 
-    def __init__(self, model: str | Path | Checkpoint, *, generates: bool) -> None:
+    def __init__(self, model: str | Path | Checkpoint, *, generates: bool, control: bool = True) -> None:
         self.name = str(model.folder or "the model") if isinstance(model, Checkpoint) else str(model)
-        self._model, self._generates = model, generates
+        self._model, self._generates, self._control = model, generates, control
         index = Path(self.name, FOLDS_FILE)
         self.folds = load_folds(index) if not isinstance(model, Checkpoint) and index.is_file() else None
         self.checkpoint = lru_cache(1)(self._load)  # one fold's weights at a time
@@ -65,7 +65,7 @@ class Model:
             )
         else:
             replies["offline"] = frame_replies(exam, offline, is_ranked=True)
-        if len(lenders) > 1:
+        if self._control and len(lenders) > 1:
             lender = lenders[([case.name for case in lenders].index(exam.case.name) + 1) % len(lenders)]
             control = self._live_replies(_read(checkpoint, lender), reading.times, exam)
             replies |= {f"{system}_swapped": said for system, said in control.items()}

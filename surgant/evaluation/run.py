@@ -48,6 +48,7 @@ def evaluate(
     test_cases: str | None = None,
     cross_validate: str | None = None,
     moments: int | None = DEFAULT_MOMENTS,
+    control: bool = True,
     fps: float | None = None,
     label_fps: float | None = None,
     seed: int = 0,
@@ -56,6 +57,7 @@ def evaluate(
 
     The arguments are the command's flags. A model is a folder, a Hub name or a loaded `Checkpoint`.
     `moments` is about how many moments a language model is asked at: None is all, and 0 skips it.
+    `control=False`, which has no flag, skips the `_swapped` rows and so about half of a model's work.
 
         evaluate("runs/cholec80", data="data/cholec80").rows["online"]["surgery_left_mae"]
     """
@@ -65,7 +67,7 @@ def evaluate(
     if _listed(model):
         from surgant.evaluation.model import Model  # imports torch
 
-        models = [Model(each, generates=moments != 0) for each in _listed(model)]
+        models = [Model(each, generates=moments != 0, control=control) for each in _listed(model)]
         first = models[0].checkpoint(0)
         procedure, fps = first.procedure, fps or first.sampling.fps
         if (learnt := first.record.settings.get("labels", labels)) != labels:

@@ -47,6 +47,11 @@ def test_skipping_the_language_model_changes_no_other_row(result, trained_run, o
     assert rows == {system: row for system, row in result.rows.items() if "language" not in system}
 
 
+def test_skipping_the_control_changes_no_other_row(result, trained_run, operations):
+    rows = evaluate(trained_run, data=operations, moments=0, control=False).rows
+    assert rows == {name: result.rows[name] for name in ("constant", "clock", "frame", "online", "offline")}
+
+
 def test_junk_references_change_no_generated_answer(trained_run, operations):
     corpus = read_corpus(operations)
     exam = Exam(corpus.cases["synthetic_05"], corpus.procedure, fps=0.25, rules="default", share=0)
