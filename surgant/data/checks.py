@@ -21,7 +21,6 @@ logger = logging.getLogger(__name__)
 SLACK_SECONDS = 5
 _DRIFT = 0.001  # between 30 and 29.97 frames a second
 _LEAST_LABELLED_SHARE = 0.1  # minutes or hours that were read as seconds fall below it
-_HALF_RATE_SHARES = (24 / 60, 25 / 60, 24 / 50, 1 / 2)  # of frames that were counted at a doubled rate
 _COMMON_RATES = (24, 25, 30, 50, 60)
 
 
@@ -98,8 +97,8 @@ def _refuse_long_labels(case: Case, video: VideoFacts) -> None:
 def _refuse_short_labels(case: Case, video: VideoFacts) -> None:
     """A recorder is often left running, so an early end is an error only if it fits a wrong unit or rate."""
     share = case.labelled_end / video.duration
-    fits_a_rate = any(abs(share - usual) < 0.01 for usual in _HALF_RATE_SHARES)
-    if (share < _LEAST_LABELLED_SHARE or fits_a_rate) and video.duration - case.labelled_end > SLACK_SECONDS:
+    is_half = abs(share - 0.5) < 0.01  # as when frames at 25 a second are counted at 50
+    if (share < _LEAST_LABELLED_SHARE or is_half) and video.duration - case.labelled_end > SLACK_SECONDS:
         raise InputError(
             f"{_lengths(case, video)}. Check the labels' unit and frame rate (--label-fps), and that the "
             "files are parts of this case. If all is right, label the rest or cut the video."

@@ -66,8 +66,8 @@ def test_tails_that_all_fit_two_frame_rates_are_an_error(tmp_path):
 def test_a_recorder_may_be_left_running(tmp_path, caplog):
     write_video(tmp_path / "a.mp4", 40)
     with caplog.at_level(logging.INFO):
-        assert segments(write_csv(tmp_path, [("a", 0, 13, "open")])) == {"a": [(0, 13, "open")]}
-    assert "unlabelled: a by 27.0 s" in caplog.text
+        assert segments(write_csv(tmp_path, [("a", 0, 16, "open")])) == {"a": [(0, 16, "open")]}
+    assert "unlabelled: a by 24.0 s" in caplog.text
 
 
 def test_gestures_may_end_early(tmp_path):
