@@ -56,8 +56,8 @@ def _read(path: Path, options: ReadOptions) -> Corpus:
             raise InputError(
                 f"{path} holds no case with labels. {' '.join(corpus.notes[:1])} Add its labels."
             )
-        names = respelt(corpus.cases, {case.name for case in options.about})
-        cases = {names[name]: replace(case, name=names[name]) for name, case in corpus.cases.items()}
+        renamed = respelt(corpus.cases, {case.name for case in options.about})
+        cases = {renamed[name]: replace(case, name=renamed[name]) for name, case in corpus.cases.items()}
         return _without_unused_tracks(replace(corpus, cases=cases))
     if own_cases.recognises(path):  # last, since it takes any table
         return own_cases.read(path, options)

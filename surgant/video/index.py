@@ -166,7 +166,7 @@ def _scan(stream: av.VideoStream) -> tuple[NDArray[np.void], int]:
                 skipped = False
 
     table = np.fromiter(rows(), PACKET)
-    return table, max(0, input_of(stream).size - furthest - FRAMING_BYTES - count * INDEX_ENTRY_BYTES)
+    return table, max(0, (input_of(stream).size or 0) - furthest - FRAMING_BYTES - count * INDEX_ENTRY_BYTES)
 
 
 def _filled(stamps: NDArray[np.float64]) -> NDArray[np.float64]:
