@@ -42,9 +42,9 @@ def score(corpus: Corpus, predicted: Corpus, track: str, split: Split) -> Tallie
     for name in split.test:
         case = corpus.cases[name]
         exam, times = Exam(case, procedure, fps=1, rules="default"), np.arange(case.labelled_end)
-        recognition = Recognition(
-            times, scores_from_timelines(procedure, predicted.cases[name].tracks, times)
-        )
+        # One track alone, as the Markov chain gets: phases that follow from the steps would count twice.
+        said = {track: predicted.cases[name].tracks[track]}
+        recognition = Recognition(times, scores_from_timelines(procedure, said, times))
         systems = blind.replies(exam) | {
             "frame": frame_replies(exam, recognition, is_ranked=False),
             "online": online_replies(exam, recognition, workflow),
@@ -52,7 +52,7 @@ def score(corpus: Corpus, predicted: Corpus, track: str, split: Split) -> Tallie
         }
         for weight in WEIGHTS:
             replies = markov.replies(exam, recognition, weight / CERTAIN)
-            systems |= {f"{system} {weight}": said for system, said in replies.items()}
+            systems |= {f"{system} {weight}": reply for system, reply in replies.items()}
         tallies[name] = score_case(exam, without_sentences(systems)).tallies
     return tallies
 

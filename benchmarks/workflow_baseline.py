@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,7 @@ class MarkovBaseline:
     def __init__(self, procedure: Procedure, track: str, cases: Sequence[Case], *, fps: float) -> None:
         self.track, self.names = track, procedure.tracks[track].names
         moves, first = np.full((len(self.names),) * 2, 0.01), np.full(len(self.names), 0.01)
-        answers: dict[tuple[str, int], list[Value]] = defaultdict(list)
+        answers: dict[tuple[str, int], list[Any]] = defaultdict(list)
         for case in cases:
             timeline = case.tracks[track]
             ids = timeline.label_ids(np.arange(timeline.end * fps) / fps, self.names)
