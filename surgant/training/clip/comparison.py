@@ -41,7 +41,7 @@ def record_comparison(
     trained: Sequence[Trained], checkpoint: ClipCheckpoint, arguments: ClipArguments
 ) -> None:
     """Train the controls, and save every system's scores for `report_comparison`."""
-    tests = []
+    tests: list[dict] = []
     for count, (stage, sides, _) in enumerate(trained, 1):
         if not sides.test:
             continue

@@ -44,7 +44,7 @@ class Windows(Dataset):
 
     def __getitem__(self, index: int) -> dict[str, Tensor]:
         random = np.random.default_rng([self._seed, index])
-        view = random.integers(len(self._embeddings))
+        view = int(random.integers(len(self._embeddings)))
         case, labels = self._embeddings[view], self._labels[view]
         start = int(np.clip(random.integers(-self._size // 2, len(case)), 0, max(0, len(case) - self._size)))
         samples = np.arange(start, min(start + self._size, len(case)))
@@ -66,7 +66,7 @@ def fresh_sequence_model(scorer: LabelScorer) -> SequenceModel:
     model = SequenceModel(SequenceConfig(embedding_size=scorer.weight.shape[1], track_sizes=sizes))
     model.frame_head.load_state_dict({"weight": scorer.weight, "bias": scorer.bias})
     model.frame_head.requires_grad_(False)
-    nn.init.zeros_(model.correction[-1].weight)
+    nn.init.zeros_(model.get_parameter("correction.1.weight"))
     return model
 
 
