@@ -56,7 +56,8 @@ def fit_readout(
     count = min(FOLDS, len(recordings))
     folds = [range(fold, len(recordings), count) for fold in range(count)]
     moments = [sum(_moments(recordings[case], truths[case], exclusive) for case in fold) for fold in folds]
-    solution, outputs = _solve(moments, len(recordings)), {}
+    solution = _solve(moments, len(recordings))
+    outputs: dict[int, Tensor] = {}
     for number, fold in enumerate(folds):
         others = moments[:number] + moments[number + 1 :]
         without = _solve(others, len(recordings) - len(fold)) if others else solution
@@ -82,7 +83,7 @@ def _moments(recording: Recording, truth: NDArray[np.bool_], exclusive: bool) ->
 
 
 def _solve(moments: Sequence[Any], cases: int) -> Tensor:
-    total = sum(moments).double()
+    total = torch.as_tensor(sum(moments), dtype=torch.float64)
     gram, products = total[:, : len(total)], total[:, len(total) :]
     variance = (gram.diagonal() - gram[-1] ** 2 / gram[-1, -1])[:-1].mean()
     gram.diagonal()[:-1] += PENALTY / cases * variance + 1e-8  # identical frames have no variance
