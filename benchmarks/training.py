@@ -4,8 +4,9 @@ Usage: python -m benchmarks.training [--tokenizer NAME]
 
 All three run `Trainer` on GPT-2 with random weights, on the seven questions of PitVQA-Anticipation.
 The authors' recipe encodes 8 frames with X-CLIP B/32 for each pair, in batches of 4, pads the text to 120
-tokens and computes logits everywhere. Stock code caches the features and pads each batch to its longest.
-Stock code has our dropout and batch size, and is timed in each precision that we are.
+tokens and computes logits everywhere. Stock code caches the features and pads each batch to its longest;
+as transformers' own models do, it computes logits at every position, and it runs the GRU for each pair. It
+has our dropout and batch size, and is timed in each precision that we are.
 """
 
 import argparse
@@ -71,7 +72,12 @@ def random_clips(count: int, feature_size: int) -> list[Clip]:
 
 def authors_batch(collate: ClipCollator, encoder: AuthorsEncoder, pairs: Sequence[Clip]) -> dict[str, Any]:
     batch = collate(pairs) | {"video_features": encoder(len(pairs)).cpu()}
-    for name, filler in {"input_ids": 0, "attention_mask": 0, "labels": IGNORED}.items():
+    for name, filler in {
+        "input_ids": 0,
+        "attention_mask": 0,
+        "labels": IGNORED,
+        "shift_labels": IGNORED,
+    }.items():
         batch[name] = torch.nn.functional.pad(
             batch[name], (0, AUTHORS_TOKENS - batch[name].shape[1]), value=filler
         )
@@ -114,7 +120,7 @@ def measure(tokenizer: str = "openai-community/gpt2", steps: int = 8) -> list[tu
         collate = partial(authors_batch, row_per_pair, AuthorsEncoder(model.config.feature_size))
         return Trainer(model, arguments, collate, [Clip(clip.features, clip.pairs[:1]) for clip in clips])
 
-    recipe = pair_seconds(authors, 3, bf16=False, per_device_train_batch_size=AUTHORS_BATCH)
+    recipe = pair_seconds(authors, 5, bf16=False, per_device_train_batch_size=AUTHORS_BATCH)
     encoder, frames = frame_encoder(copy.deepcopy(model), processor), np.zeros((8, 224, 224, 3), np.uint8)
     encoding = best_seconds({"batch": lambda: encoder(frames)})["batch"] / len(frames) / 7
     rows = []

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Self
 
 import torch
@@ -14,7 +15,7 @@ from .configuration_surgant import SurgAntConfig
 from .forecast import Forecast
 from .fusion_rivals import FUSIONS
 from .lora import add_lora, default_targets, merge_lora
-from .publishing import staged, upload
+from .publishing import Source, staged, upload
 from .recognition import RecognitionHead
 from .workflow import Workflow
 
@@ -28,6 +29,7 @@ class SurgAntPreTrainedModel(PreTrainedModel):
     config_class = SurgAntConfig
     supports_gradient_checkpointing = True
     _supports_sdpa = True
+    source: Source | None = None
 
     def _init_weights(self, module: nn.Module) -> None:
         super()._init_weights(module)
@@ -42,23 +44,35 @@ class SurgAntPreTrainedModel(PreTrainedModel):
             parameter.requires_grad_(is_new or ".lora_" in name)
 
     @classmethod
-    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
-        loaded = super().from_pretrained(*args, **kwargs)
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        loaded = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
+        model = loaded[0] if isinstance(loaded, tuple) else loaded
+        model.source = Source.of(pretrained_model_name_or_path, kwargs)
         # Loading makes every parameter trainable, which would turn LoRA into full fine-tuning.
-        (loaded[0] if isinstance(loaded, tuple) else loaded).freeze_backbones()
+        model.freeze_backbones()
         return loaded
 
-    def save_pretrained(self, *args: Any, **kwargs: Any) -> Any:
+    def save_pretrained(self, save_directory: str | Path, push_to_hub: bool = False, **kwargs: Any) -> None:
+        """Save the weights and their code, with the record, the card and the pipeline that they came with."""
+        hub = {
+            name: kwargs.pop(name)
+            for name in ("repo_id", "private", "token", "commit_message")
+            if name in kwargs
+        }
         # Under its original names, a ViT's weights would be skipped when Trainer resumes.
-        return super().save_pretrained(*args, **{"save_original_format": False, **kwargs})
+        super().save_pretrained(save_directory, **{"save_original_format": False, **kwargs})
+        if self.source and kwargs.get("is_main_process", True):
+            self.source.pass_on(Path(save_directory))
+        if push_to_hub:
+            self.push_to_hub(**{"repo_id": Path(save_directory).resolve().name} | hub)
 
-    def push_to_hub(self, repo_id: str, *, private: bool | None = None, **options: Any) -> Any:
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         """Publish the whole checkpoint with these weights, privately unless `private=False`.
 
-        `options` are `token`, `commit_message`, `commit_description`, `revision` and `create_pr`.
+        The other options are `token`, `commit_message`, `commit_description`, `revision` and `create_pr`.
         """
         with staged(self) as folder:
-            return upload(folder, repo_id, private, **options)
+            return upload(folder, repo_id, **options)
 
 
 class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
@@ -122,6 +136,12 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
     def get_output_embeddings(self) -> Any:
         return self.language_model.get_output_embeddings()
 
+    def set_input_embeddings(self, embeddings: nn.Module) -> None:
+        self.language_model.set_input_embeddings(embeddings)
+
+    def set_output_embeddings(self, embeddings: nn.Module) -> None:
+        self.language_model.set_output_embeddings(embeddings)
+
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
         self.vision_tower.eval()  # frozen, so that pixels and cached features train alike
@@ -168,7 +188,6 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         video_features: Tensor | None = None,
         video_states: Tensor | None = None,
         labels: Tensor | None = None,
-        shift_labels: Tensor | None = None,
         logits_to_keep: int | Tensor = 0,
         num_items_in_batch: Tensor | int | None = None,
         **kwargs: Any,  # the key-value cache travels here, since its name depends on transformers' version
@@ -178,6 +197,7 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         `labels` are aligned with `input_ids`, as usual. `shift_labels` (B, K), which take precedence, are the
         tokens that the last K positions should predict; logits are then computed at those positions only.
         """
+        shift_labels = kwargs.pop("shift_labels", None)  # in the signature, Trainer would demand it
         if video_states is None:
             video_states = self.get_video_states(pixel_values_videos, video_features)
         fused = self.fusion(
@@ -211,13 +231,14 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
     @torch.no_grad()
     def generate(
         self,
-        input_ids: Tensor,
+        inputs: Tensor | None = None,
         *args: Any,
         pixel_values_videos: Tensor | None = None,
         video_features: Tensor | None = None,
         **kwargs: Any,
     ) -> Any:
         """transformers' own decoding, with the video encoded once."""
+        input_ids = kwargs.pop("input_ids", inputs)
         states = self.get_video_states(pixel_values_videos, video_features).expand(len(input_ids), -1, -1)
         return super().generate(input_ids, *args, video_states=states, **kwargs)
 
@@ -236,9 +257,11 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         """
         if self.recognition_head is None:
             raise ValueError("This checkpoint has no workflow model, so it gives no forecasts.")
-        features = self._features(pixel_values_videos, video_features).reshape(
-            len(times), self.config.feature_size
-        )
+        features = self._features(pixel_values_videos, video_features).reshape(-1, self.config.feature_size)
+        if len(features) != len(times):
+            raise ValueError(
+                f"There are {len(features)} frames and {len(times)} times. Give a time for each."
+            )
         scores = {
             track: rows.cpu().numpy() for track, rows in self.recognition_head(features.float()).items()
         }

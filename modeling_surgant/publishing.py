@@ -2,12 +2,13 @@
 
 import filecmp
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Self
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, snapshot_download
 from huggingface_hub.errors import HfHubHTTPError
@@ -33,6 +34,8 @@ _CODE = (
     "pipeline_surgant.py",
     "sequence/modeling_sequence.py",
 )
+_INHERITED = ("training_record.json", CARD_FILE, "pipeline_surgant.py")
+_HUB_OPTIONS = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
 _CHANGED = "\n**These weights were changed after this card was written. Its scores may no longer hold.**\n"
 
 
@@ -44,34 +47,71 @@ def payload(folder: Path) -> list[str]:
     return sorted({path.relative_to(folder).as_posix() for path in paths})
 
 
+def copy_files(names: Iterable[str], source: Path, target: Path) -> None:
+    """Copy files from one checkpoint's folder to another's."""
+    for name in names if source.resolve() != target.resolve() else ():
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, target / name)
+
+
 def copy_all_but_weights(source: Path, target: Path) -> None:
     """Copy a checkpoint's payload, less the model's weights."""
-    for name in payload(source):
-        if not any(fnmatch(name, pattern) for pattern in _WEIGHTS):
-            (target / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source / name, target / name)
+    names = [name for name in payload(source) if not any(fnmatch(name, pattern) for pattern in _WEIGHTS)]
+    copy_files(names, source, target)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a model was loaded from: a folder, or a repository with the options that chose its revision."""
+
+    name: str
+    options: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, name: Any, loading_options: Mapping[str, Any]) -> Self | None:
+        """Take what matters from the arguments of `from_pretrained`."""
+        options = {key: loading_options[key] for key in _HUB_OPTIONS if loading_options.get(key)}
+        return cls(str(Path(name).resolve() if Path(name).is_dir() else name), options) if name else None
+
+    def folder(self) -> Path:
+        """Return the checkpoint's folder, after fetching its small files. The weights are there already."""
+        options = dict(self.options)
+        subfolder = options.pop("subfolder", "")
+        if Path(self.name).is_absolute():
+            return Path(self.name, subfolder)
+        return Path(snapshot_download(self.name, ignore_patterns=list(_WEIGHTS), **options), subfolder)
+
+    def pass_on(self, target: Path) -> None:
+        """Copy what a model that is saved again must not lose, such as which cases it has seen."""
+        source = self.folder()
+        copy_files([name for name in _INHERITED if (source / name).is_file()], source, target)
+        card, weights = target / CARD_FILE, [path.name for path in target.glob("model*.safetensors")]
+        if card.exists() and any(filecmp.cmpfiles(source, target, weights, shallow=False)[1:]):
+            card.write_text(card.read_text("utf-8").removesuffix(_CHANGED) + _CHANGED, "utf-8")
 
 
 @contextmanager
 def staged(model: Any) -> Iterator[Path]:
     """Yield a whole checkpoint: the model as it is now, with the processor and card that it came with."""
-    if not model.name_or_path:
+    if model.source is None:
         raise ValueError("Save the model and its processor, and load it from there, before publishing it.")
-    source = Path(
-        model.name_or_path if Path(model.name_or_path).is_dir() else snapshot_download(model.name_or_path)
-    )
     with TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        copy_all_but_weights(source, folder)
-        model.save_pretrained(folder)
-        weights = [path.name for path in folder.glob("*.safetensors")]
-        if any(filecmp.cmpfiles(source, folder, weights, shallow=False)[1:]):
-            with (folder / CARD_FILE).open("a", encoding="utf-8") as card:
-                card.write(_CHANGED)
-        yield folder
+        copy_all_but_weights(model.source.folder(), Path(scratch))
+        model.save_pretrained(scratch)
+        yield Path(scratch)
 
 
-def upload(folder: Path, repo_id: str, private: bool | None = None, token: Any = None, **commit: Any) -> Any:
+def upload(
+    folder: Path,
+    repo_id: str,
+    *,
+    private: bool | None = None,
+    token: Any = None,
+    commit_message: str | None = None,
+    commit_description: str | None = None,
+    revision: str | None = None,
+    create_pr: bool = False,
+) -> Any:
     """Send a checkpoint's payload in one commit. It is private unless `private` is False."""
     api, names, stale = HfApi(token=token), payload(folder), []
     try:
@@ -91,6 +131,11 @@ def upload(folder: Path, repo_id: str, private: bool | None = None, token: Any =
         stale = [
             CommitOperationDelete(name) for name in sorted(earlier) if any(fnmatch(name, p) for p in _FILES)
         ]
-    commit["commit_message"] = commit.get("commit_message") or "Upload a SurgAnt checkpoint"
-    added = [CommitOperationAdd(name, folder / name) for name in names]
-    return api.create_commit(repo_id=repo_id, operations=[*added, *stale], **commit)
+    return api.create_commit(
+        repo_id=repo_id,
+        operations=[*(CommitOperationAdd(name, folder / name) for name in names), *stale],
+        commit_message=commit_message or "Upload a SurgAnt checkpoint",
+        commit_description=commit_description,
+        revision=revision,
+        create_pr=create_pr,
+    )

@@ -81,6 +81,15 @@ class SurgAntProcessor(ProcessorMixin):
         ids = self.tokenizer(answer, add_special_tokens=False, split_special_tokens=True).input_ids
         return [*ids, self.tokenizer.eos_token_id]
 
+    def room_after(self, ids: Sequence[int]) -> int:
+        """Return how many more tokens the language model can take. Refuse a text that leaves none."""
+        if len(ids) >= (context := self.tokenizer.model_max_length):
+            raise InputError(
+                f'"{" ".join(self.answer_text(ids[:12]).split())}..." fills the language model\'s {context} tokens. '
+                "Shorten it, or train with a language model that takes more."
+            )
+        return context - len(ids)
+
     def decode_answers(self, sequences: Tensor, inputs: Mapping[str, Tensor]) -> list[str]:
         """Return the answers in what `model.generate(**inputs)` gave."""
         return [self.answer_text(ids) for ids in sequences[:, inputs["input_ids"].shape[1] :].tolist()]
@@ -144,6 +153,8 @@ class SurgAntProcessor(ProcessorMixin):
     def save_pretrained(self, save_directory: str | Path, **kwargs: Any) -> Any:
         Path(save_directory).mkdir(parents=True, exist_ok=True)
         self.procedure.save(Path(save_directory, PROCEDURE_FILE))
+        if kwargs.get("push_to_hub"):
+            kwargs["private"] = kwargs.get("private") is not False
         return super().save_pretrained(str(save_directory), **kwargs)
 
     def push_to_hub(self, repo_id: str, *, private: bool | None = None, **options: Any) -> Any:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
+from safetensors import SafetensorError
 
 from surgant import InputError
 
@@ -31,9 +32,10 @@ def writing_to(path: Path) -> Iterator[None]:
     """Turn a full disk or a forbidden folder into a message."""
     try:
         yield
-    except OSError as error:
+    except (OSError, SafetensorError) as error:
+        cause = getattr(error, "strerror", None) or error
         raise InputError(
-            f"{path} cannot be written: {error.strerror or error}. Free some space or choose another place."
+            f"{path} cannot be written: {cause}. Free some space or choose another place."
         ) from error
 
 

@@ -8,6 +8,7 @@ from processing_surgant.questions import questions_for
 from surgant.procedures import builtin
 
 END = "<|endoftext|>"
+CONTEXT = 128
 VISION = {
     "hidden_size": 32,
     "num_hidden_layers": 2,
@@ -40,7 +41,7 @@ def write_language_model(kind, folder):
     common = {"vocab_size": len(words), "bos_token_id": 0, "eos_token_id": 0, "hidden_size": 32}
     common |= {"num_hidden_layers": 2, "num_attention_heads": 2}
     settings = {
-        "gpt2": {"initializer_range": 0.05},
+        "gpt2": {"initializer_range": 0.05, "n_positions": CONTEXT},
         "qwen3": {
             "num_key_value_heads": 1,
             "head_dim": 16,

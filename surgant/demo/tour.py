@@ -49,7 +49,7 @@ def demo(out: Path, training_flags: Sequence[str] = (), pace: float = 1) -> Path
 
     ask, cases = AnticipationPipeline.load(model), dict(read_corpus([data]).cases)
     unseen = cases.pop(case_name(CASES))
-    scored = evaluate(ask.checkpoint, data=data, moments=24)
+    scored = evaluate(ask.checkpoint, data=data, moments=24, control=False)
     scores = scored.board(*scored.rows)  # every system on the same questions
     print(f"\n{NOTICE}\n{unseen.name} was not used in training. The no-video baseline sees only the clock.")
     print(_answers(ask, unseen, Baselines.fit(ask.checkpoint.procedure, cases.values(), fps=0.25)))

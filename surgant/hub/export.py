@@ -32,6 +32,7 @@ def export(model: str | Path, out: Path, *, merged: bool = False, trained_only: 
         _refuse_unless_rebuildable(loaded, source)
     with writing_to(out):
         copy_all_but_weights(source, out)
+        loaded.source = None  # no export changes what the model says, so the card needs no warning
         if trained_only:
             save_file(trained_tensors(loaded), out / TRAINED_FILE)
         else:

@@ -30,6 +30,7 @@ class _Answer:
     question: str
     parent: int
     last: int
+    limit: int  # on its number of tokens
     tokens: list[int] = field(default_factory=list)
     finished: bool = False
 
@@ -41,7 +42,6 @@ class Answerer:
         self._model, self._processor = with_fast_kernels(model), processor
         self._drafter = Drafter(processor)
         self._known = wording_index(processor.procedure)
-        self._limit = model.generation_config.max_new_tokens
 
     @torch.no_grad()
     def answer(self, features: Any, samples: Sequence[int], questions: Sequence[str]) -> list[str]:
@@ -71,8 +71,9 @@ class Answerer:
         self, clips: Tensor, texts: list[list[str]], prompts: dict[str, list[int]]
     ) -> list[list[int]]:
         inputs = self._on_device(self._processor.pad([prompts[text] for row in texts for text in row]))
+        limit = self._limit(inputs["input_ids"][0].tolist())
         clips = clips[[number for number, row in enumerate(texts) for _ in row]]
-        return self._model.generate(**inputs, video_features=clips)[
+        return self._model.generate(**inputs, video_features=clips, max_new_tokens=limit)[
             :, inputs["input_ids"].shape[1] :
         ].tolist()
 
@@ -84,7 +85,12 @@ class Answerer:
             self._drafter.prepare(text, self._known.get(wording_key(text)))
         trees = [TokenTree() for _ in texts]
         rows = [
-            [_Answer(text, tree.add_shared(prompts[text][:-1]), prompts[text][-1]) for text in row]
+            [
+                _Answer(
+                    text, tree.add_shared(prompts[text][:-1]), prompts[text][-1], self._limit(prompts[text])
+                )
+                for text in row
+            ]
             for tree, row in zip(trees, texts, strict=True)
         ]
         answers = [answer for row in rows for answer in row]
@@ -107,8 +113,11 @@ class Answerer:
             self._drafter.learn(answer.question, answer.tokens)
         return [answer.tokens for answer in answers]
 
+    def _limit(self, prompt: Sequence[int]) -> int:
+        return min(self._model.generation_config.max_new_tokens, self._processor.room_after(prompt))
+
     def _draft(self, answer: _Answer) -> list[int]:
-        return self._drafter.draft(answer.question, answer.tokens, self._limit - len(answer.tokens) - 1)
+        return self._drafter.draft(answer.question, answer.tokens, answer.limit - len(answer.tokens) - 1)
 
     def _accept(self, answer: _Answer, tree: TokenTree, branch: range, choices: list[int]) -> None:
         """Take the model's choices along a branch, up to and including the first that leaves it."""
@@ -116,7 +125,7 @@ class Answerer:
             answer.parent, answer.last = node, choice
             answer.tokens.append(choice)
             answer.finished = (
-                choice == self._processor.tokenizer.eos_token_id or len(answer.tokens) >= self._limit
+                choice == self._processor.tokenizer.eos_token_id or len(answer.tokens) >= answer.limit
             )
             if answer.finished or node + 1 not in branch or tree.tokens[node + 1] != choice:
                 return

@@ -60,7 +60,7 @@ def answer_questions(checkpoint: Checkpoint, seen: History, questions: Sequence[
 def _answer(question: Question | None, generated: str | None, forecast: Any) -> dict[str, Any]:
     if question and forecast:
         return forecast_answer(question, forecast).to_dict() | {"source": "forecast"}
-    answer = REFUSAL if generated is None else generated
+    answer = generated or REFUSAL
     value = question and question.parse(answer)
     return {
         "task": question and question.task,

@@ -15,13 +15,14 @@ from transformers import (
 )
 from transformers.utils import cached_file
 
+from configuration_surgant import SurgAntConfig
 from modeling_surgant.clip_loading import CLIP_MODEL_TYPES, load_clip
 from modeling_surgant.modeling_surgant import SurgAntModel
 from processing_surgant.frames import FrameSampling
 from processing_surgant.procedure import Procedure
 from processing_surgant.processing_surgant import SurgAntProcessor
 from surgant import InputError
-from surgant.inference.loading import loading
+from surgant.inference.loading import loading, reachable
 
 MAX_ANSWER_TOKENS = 128
 
@@ -36,21 +37,36 @@ def build(
 ) -> tuple[SurgAntModel, SurgAntProcessor]:
     """Return an untrained model and its processor. `settings` are `SurgAntConfig`'s."""
     with loading(encoder):
-        vision_tower = load_vision_tower(encoder)
-        sampling = FrameSampling(fps=fps, crop=crop, **_preprocessing(encoder, vision_tower.config))
+        source = reachable(encoder)
+        vision_tower = load_vision_tower(source)
+        sampling = FrameSampling(fps=fps, crop=crop, **_preprocessing(source, vision_tower.config))
     with loading(language_model):
-        language = load_language_model(language_model)
-        tokenizer = AutoTokenizer.from_pretrained(
-            language_model, padding_side="left", trust_remote_code=False
-        )
-    if tokenizer.eos_token_id is None:
-        raise InputError(f"{language_model} has no end token, so its answers could not end. Choose another.")
+        source = reachable(language_model)
+        language = load_language_model(source)
+        tokenizer = AutoTokenizer.from_pretrained(source, padding_side="left", trust_remote_code=False)
+    if unfit := _unfitness(language, tokenizer):
+        raise InputError(f"{language_model} {unfit}. Choose another --language-model.")
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    tokenizer.model_max_length = getattr(
+        language.config, "max_position_embeddings", tokenizer.model_max_length
+    )
     special = {name: getattr(tokenizer, name) for name in ("bos_token_id", "eos_token_id", "pad_token_id")}
     language.config.update(special)
     model = SurgAntModel.from_backbones(vision_tower, language, **settings)
-    model.generation_config = GenerationConfig(max_new_tokens=MAX_ANSWER_TOKENS, use_cache=True, **special)
+    limit = min(MAX_ANSWER_TOKENS, tokenizer.model_max_length // 2)
+    model.generation_config = GenerationConfig(max_new_tokens=limit, use_cache=True, **special)
     return model, SurgAntProcessor(tokenizer, sampling, procedure)
+
+
+def _unfitness(language: Any, tokenizer: Any) -> str | None:
+    vocabulary, width = language.get_input_embeddings().weight.shape
+    if not tokenizer("phase", add_special_tokens=False).input_ids or len(tokenizer) > vocabulary:
+        return "has no tokenizer that fits its weights"
+    if tokenizer.eos_token_id is None:
+        return "has no end token, so its answers could not end"
+    if width != language.config.hidden_size or width % SurgAntConfig.fusion_heads:
+        return f"needs embeddings as wide as its layers, and a multiple of {SurgAntConfig.fusion_heads} wide"
+    return None
 
 
 def load_language_model(name: str) -> Any:

@@ -1,6 +1,7 @@
 """What both kinds of checkpoint can do with a video, and the one way to load either."""
 
 import json
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ from surgant.video import open_video
 if TYPE_CHECKING:
     from surgant.inference.answerer import Answerer
 
+logger = logging.getLogger(__name__)
 PIPELINE_TASK = "surgical-anticipation"
 # By track, (samples, labels): log-probabilities, or logits where labels overlap. NaN means "cannot tell".
 Scores = dict[str, NDArray[np.floating]]
@@ -65,9 +67,11 @@ class Checkpoint(ABC):
         """What the checkpoint remembers of its training."""
         return TrainingRecord.load(self.folder) if self.folder else TrainingRecord()
 
-    @property
+    @cached_property
     def trained_on(self) -> set[str]:
         """The fingerprints of its training and validation cases."""
+        if not self.record.trained_on:
+            logger.warning("This model has no record of its training, so it may have seen these cases.")
         return set(self.record.trained_on)
 
     @property

@@ -1,7 +1,7 @@
 """Everything that has been seen up to one moment, and nothing after it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,7 @@ def history(encoder: FrameEncoder, video: Any, at: float | str | None, last: int
     at = parse_time(at) if isinstance(at, str) else at
     if at is not None and not 0 <= at <= MAX_CASE_SECONDS:
         raise InputError(f"The time must be between 0:00 and {format_time(MAX_CASE_SECONDS)}, not {at} s.")
+    video = list(video) if isinstance(video, Iterator) else video
     return _of_frames(encoder, video, at) if _is_frames(video) else _of_video(encoder, video, at, last)
 
 
@@ -61,7 +62,7 @@ def _of_video(encoder: FrameEncoder, source: Any, at: float | None, last: int | 
 
 
 def _of_frames(encoder: FrameEncoder, frames: Sequence[Any], at: float | None) -> History:
-    frames = [frames] if isinstance(frames, Image.Image) else frames
+    frames = [frames] if isinstance(frames, Image.Image) or getattr(frames, "ndim", 4) == 3 else frames
     sampling, count = encoder.sampling, len(frames)
     if not count:
         raise InputError("There are no frames. Give at least one.")

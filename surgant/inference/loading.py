@@ -6,12 +6,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import torch
-from huggingface_hub import snapshot_download
+from huggingface_hub import model_info, snapshot_download
+from huggingface_hub.errors import OfflineModeIsEnabled
+from huggingface_hub.utils import httpx
 from safetensors import SafetensorError
 from transformers.utils import logging
 
 from processing_surgant.procedure import PROCEDURE_FILE
 from surgant import InputError
+
+_PATIENCE = 30  # seconds to wait for the Hub
 
 
 @contextmanager
@@ -34,6 +38,18 @@ def loading(name: str | Path) -> Iterator[None]:
     finally:
         if showed_bars:
             logging.enable_progress_bar()
+
+
+def reachable(name: str) -> str:
+    """Return a model's name or, with the network off, its cached folder, where transformers would keep retrying."""
+    if Path(name).is_dir():
+        return name
+    with loading(name):
+        try:
+            model_info(name, timeout=_PATIENCE)
+        except (httpx.TransportError, OfflineModeIsEnabled):
+            return snapshot_download(name, local_files_only=True)
+    return name
 
 
 def model_folder(name: str | Path, revision: str | None = None) -> Path:

@@ -1,7 +1,7 @@
 """The `surgical-anticipation` task of `transformers.pipeline`."""
 
-import shutil
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
@@ -9,13 +9,12 @@ from typing import Any, Self
 from transformers import AutoModel, Pipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from modeling_surgant.publishing import staged, upload
+from modeling_surgant.publishing import copy_files, payload, staged, upload
 from processing_surgant.procedure import Procedure
 from processing_surgant.processing_surgant import SurgAntProcessor
 from surgant.inference.asking import answer_questions, checked_questions
 from surgant.inference.checkpoint import PIPELINE_TASK, Checkpoint, load_checkpoint
 from surgant.inference.history import history
-from surgant.inference.loading import model_folder
 from surgant.inference.surgant_checkpoint import SurgAntCheckpoint
 
 
@@ -72,20 +71,24 @@ class AnticipationPipeline(Pipeline):
 
     def save_pretrained(self, save_directory: str | Path) -> None:
         """Save a whole checkpoint. `Pipeline`'s own method would leave out the processor."""
-        with staged(self.model) as folder:
-            shutil.copytree(folder, save_directory, dirs_exist_ok=True)
+        with self._whole() as folder:
+            copy_files(payload(folder), folder, Path(save_directory))
 
     def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         """Publish a whole checkpoint, privately unless `private=False`."""
-        with staged(self.model) as folder:
+        with self._whole() as folder:
             return upload(folder, repo_id, **options)
+
+    def _whole(self) -> AbstractContextManager[Path]:
+        # `load` merges LoRA for speed, so its folder is the truer form.
+        folder = None if self.processor else self.checkpoint.folder
+        return nullcontext(folder) if folder else staged(self.model)
 
     def _wrapped(self) -> Checkpoint:
         # The loaded processor may be the checkpoint's own copy, whose InputError is not `surgant.InputError`.
         procedure = Procedure.from_dict(self.processor.procedure.to_dict())
         processor = SurgAntProcessor(self.processor.tokenizer, asdict(self.processor.sampling), procedure)
-        source = self.model.name_or_path
-        return SurgAntCheckpoint(self.model, processor, model_folder(source) if source else None)
+        return SurgAntCheckpoint(self.model, processor, self.model.source and self.model.source.folder())
 
 
 PIPELINE_REGISTRY.register_pipeline(PIPELINE_TASK, AnticipationPipeline, pt_model=AutoModel)

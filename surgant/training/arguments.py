@@ -3,9 +3,11 @@
 import argparse
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
+from huggingface_hub.utils import validate_repo_id
 from transformers import HfArgumentParser, TrainingArguments
 
 from surgant import InputError
@@ -38,6 +40,13 @@ class CaseArguments(TrainingArguments):
     )
     score_test_cases: bool = flag(True, "end by scoring the test cases, for the model card")
 
+    load_best_model_at_end: bool = flag(False, "on wherever states are saved at each validation")
+    metric_for_best_model: str | None = flag(
+        None, "validation gives the loss only", choices=("loss", "eval_loss")
+    )
+    train_sampling_strategy: str = flag(
+        "random", "the order of the examples", choices=("random", "sequential")
+    )
     bf16: bool | None = flag(None, "mixed precision; on by default on CUDA", nargs="?", const=True)
     eval_strategy: str = flag("steps", "when to validate", choices=("no", "steps", "epoch"))
     save_strategy: str | None = flag(None, "when to save resumable states, which are then kept")
@@ -48,28 +57,36 @@ class CaseArguments(TrainingArguments):
     ddp_find_unused_parameters: bool | None = flag(False, "whether some trainable weights go unused")
 
     def __post_init__(self) -> None:
-        if self.per_device_train_batch_size is not None and self.per_device_train_batch_size < 1:
-            raise ValueError("a batch must hold at least one example.")
+        self._refuse_unworkable()
         self.use_cpu = self.use_cpu or not torch.accelerator.is_available()
         if self.bf16 is None:
-            self.bf16 = not self.fp16 and self._prefers_bf16()
+            on_cuda = not self.use_cpu and torch.cuda.is_available()
+            self.bf16 = not self.fp16 and on_cuda and torch.cuda.is_bf16_supported(False)
         self.keeps_states = any(
             v is not None for v in (self.save_strategy, self.save_steps, self.save_total_limit)
         )
         if not self.keeps_states:
-            self.save_total_limit = 1  # the best state is kept too
+            self.save_total_limit = 2  # the best and the last
         self._align_validation_and_saving()
         # Trainer would upload the whole folder, case names included; the finished run is published instead.
-        if self.push_to_hub and self.cross_validate:
-            raise ValueError("--push-to-hub publishes one model, and --cross-validate trains several.")
         self.publishes, self.push_to_hub = self.push_to_hub, False
         super().__post_init__()
         if self.use_cpu:
             use_all_cores()
             keep_freed_memory()
 
-    def _prefers_bf16(self) -> bool:
-        return not self.use_cpu and torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
+    def _refuse_unworkable(self) -> None:
+        if self.per_device_train_batch_size is not None and self.per_device_train_batch_size < 1:
+            raise ValueError("a batch must hold at least one example.")
+        if self.seed < 0:
+            raise ValueError("--seed must be 0 or more.")
+        if str(self.resume_from_checkpoint).casefold() == "true":  # from the last state, as happens anyway
+            self.resume_from_checkpoint = None
+        if self.cross_validate and (self.push_to_hub or self.resume_from_checkpoint):
+            raise ValueError("--push-to-hub and --resume-from-checkpoint are for one model, not for folds.")
+        if self.push_to_hub:
+            self.hub_model_id: str = self.hub_model_id or Path(self.output_dir).resolve().name
+            validate_repo_id(self.hub_model_id)
 
     def _align_validation_and_saving(self) -> None:
         if self.save_strategy == "epoch" and self.eval_strategy == "steps" and self.eval_steps is None:
@@ -77,7 +94,10 @@ class CaseArguments(TrainingArguments):
         self.save_strategy = self.save_strategy or ("epoch" if self.eval_strategy == "epoch" else "steps")
         self.eval_steps: float = self.eval_steps or self.save_steps or 1 / VALIDATIONS
         self.save_steps = self.save_steps or self.eval_steps
-        self.load_best_model_at_end = self.eval_strategy == self.save_strategy != "no"
+        self.load_best_model_at_end |= self.eval_strategy != "no" and self.save_strategy in (
+            self.eval_strategy,
+            "best",
+        )
 
 
 Arguments = TypeVar("Arguments", bound=CaseArguments)

@@ -10,13 +10,15 @@ from transformers.utils import cached_file
 from surgant.data.case import Case, Split
 from surgant.data.leaks import case_fingerprints, refuse_trained_on
 from surgant.data.splits import save_split
+from surgant.inference.loading import reachable
 from surgant.inference.record import RECORD_FILE, SPLIT_FILE, TrainingRecord
 
 
 def inherited_fingerprints(backbones: Iterable[str], test_cases: Iterable[Case]) -> set[str]:
-    """Return the cases that backbones of our own making have seen, which must not be test cases now."""
+    """Return the cases that models or saved states of our own making have seen, which must not be test cases now."""
     records = (
-        cached_file(name, RECORD_FILE, _raise_exceptions_for_missing_entries=False) for name in backbones
+        cached_file(reachable(name), RECORD_FILE, _raise_exceptions_for_missing_entries=False)
+        for name in backbones
     )
     seen = {one for path in records if path for one in TrainingRecord.load(Path(path).parent).trained_on}
     refuse_trained_on(test_cases, seen)

@@ -45,7 +45,8 @@ def refuse_another(arguments: CaseArguments, cases: Iterable[Case]) -> dict[str,
     """Raise if the output folder holds a run with other flags or cases. Return this run's settings."""
     folder, settings = Path(arguments.output_dir), _settings(arguments, cases)
     saved = _saved_run(folder).get("settings", settings)
-    if changed := [name for name in settings if saved.get(name) != settings[name]]:
+    changed = [name for name in settings if saved.get(name) != settings[name]]
+    if changed and any(folder.rglob("*.safetensors")):  # a run that saved no weights has nothing to lose
         raise InputError(
             f"{folder} holds another run, which differs in {', '.join(changed)}. "
             "Give the same flags and data to carry it on, or choose another --output-dir."
@@ -103,6 +104,8 @@ def without_validation(arguments: Arguments) -> Arguments:
     plain = copy.copy(arguments)
     plain.eval_strategy, plain.load_best_model_at_end = type(arguments.eval_strategy)("no"), False
     plain.metric_for_best_model = None
+    if plain.save_strategy == "best":
+        plain.save_strategy = type(arguments.save_strategy)("steps")
     return plain
 
 
@@ -119,6 +122,10 @@ def train_or_resume(trainer: Trainer) -> None:
         logger.info("Carrying on from %s.", start)
     with redirect_stdout(sys.stderr), writing_to(folder):  # Trainer prints its log
         trainer.train(resume_from_checkpoint=start)
+    if not all(weight.isfinite().all() for weight in trainer.model.parameters() if weight.requires_grad):
+        raise InputError(
+            f"Training in {folder} diverged. Train into another folder with a lower --learning-rate."
+        )
 
 
 def remove_states(arguments: CaseArguments) -> None:

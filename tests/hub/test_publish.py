@@ -12,6 +12,7 @@ from modeling_surgant import SurgAntModel
 from surgant.cli.main import main
 from surgant.inference import loading
 from surgant.inference.checkpoint import load_checkpoint
+from surgant.inference.pipeline import AnticipationPipeline
 from surgant.inference.surgant_checkpoint import load_model
 from tests.hub.stand_in import assert_clean, download, run_snippet
 
@@ -41,6 +42,11 @@ def test_every_way_of_publishing_sends_the_same_clean_payload(hub, training_flag
     assert list(hub) == ["lab/trainer"]
     assert main(["publish", str(run), "lab/command"]) == 0
     SurgAntModel.from_pretrained(run).push_to_hub("lab/model")
+    SurgAntModel.from_pretrained(run).save_pretrained(
+        tmp_path / "again", push_to_hub=True, repo_id="lab/saved"
+    )
+    AnticipationPipeline.load(run).push_to_hub("lab/pipeline")
+    assert len(hub) == 5
 
     for repository in hub.values():
         assert_clean(repository, PATIENT, tmp_path.parent)

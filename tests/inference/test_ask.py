@@ -127,9 +127,21 @@ def test_drafting_equals_generate_when_every_draft_is_wrong(backbone, kind):
     model, processor = build(backbone("vit"), backbone(kind), builtin("cholec80"), fps=1)
     model.generation_config.max_new_tokens = 9
     assert model.reads_token_trees == (kind != "mistral")
+    head = model.get_output_embeddings()  # while it is tied, a random model only repeats its last token
+    head.weight = torch.nn.Parameter(torch.randn_like(head.weight))
     features = torch.randn(22, 64, generator=torch.Generator().manual_seed(0))
     texts = ["What is the next phase?", "What is the current phase?", "Why?"]
     assert_drafting_equals_generate(tiny.perturb(model, 0.2), processor, features, texts)
+
+
+def test_answers_stop_where_the_language_models_context_ends(backbone):
+    model, processor = build(backbone("vit"), backbone("gpt2"), builtin("cholec80"), fps=1)
+    answerer, features = Answerer(tiny.perturb(model, 0.2), processor), torch.zeros(1, 64)
+    longest = "phase " * 100
+    assert len(processor.prompt_ids(longest)) + model.generation_config.max_new_tokens > tiny.CONTEXT
+    assert answerer.answer(features, [0], [longest])[0]
+    with pytest.raises(InputError, match=f"{tiny.CONTEXT} tokens"):
+        answerer.answer(features, [0], [2 * longest])
 
 
 @pytest.mark.parametrize(

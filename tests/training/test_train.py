@@ -8,10 +8,13 @@ import pytest
 import torch
 from safetensors.torch import load_file
 from torch.testing import assert_close
+from transformers import Trainer, TrainingArguments
 
 from modeling_surgant.modeling_surgant import SurgAntModel
+from processing_surgant import SurgAntProcessor
 from surgant.cli.main import main
 from surgant.inference.checkpoint import load_checkpoint
+from surgant.training import finish
 from surgant.training.answers.arguments import PAPER, AnswerArguments
 from surgant.training.answers.trainer import AnswerTrainer
 from surgant.training.arguments import parse_arguments
@@ -80,15 +83,16 @@ def test_an_interrupted_run_ends_with_exactly_the_same_weights(train, monkeypatc
     assert_close(weights(cut), weights(whole), rtol=0, atol=0)
 
 
-def test_the_best_state_is_kept_and_not_the_last(train, monkeypatch):
+@pytest.mark.parametrize("strategy", ["steps", "best"])
+def test_the_best_state_is_kept_and_not_the_last(train, monkeypatch, strategy):
     losses, evaluate = iter([3.0, 1.0, 2.0]), AnswerTrainer.evaluate
     monkeypatch.setattr(
         AnswerTrainer, "evaluate", lambda self, **_: evaluate(self) | {"eval_loss": next(losses)}
     )
-    run = train("run", "--max-steps", 6, "--save-steps", 2)
+    run = train("run", "--max-steps", 6, "--save-steps", 2, "--save-strategy", strategy)
     final, name = weights(run), "projection.weight"
     assert torch.equal(final[name], weights(run / "checkpoint-4")[name])
-    assert not torch.equal(final[name], weights(run / "checkpoint-6")[name])
+    assert not torch.equal(final[name], weights(run / "checkpoint-2")[name])
 
 
 SGD = [
@@ -123,7 +127,7 @@ def test_two_processes_get_the_same_weights_as_one(train, training_flags, tmp_pa
 @pytest.mark.parametrize(("encoder", "language_model"), [("vit", "qwen3"), ("clip", "mistral")])
 def test_other_backbones_and_clip_lengths_train(train, backbone, encoder, language_model):
     flags = ["--encoder", backbone(encoder), "--language-model", backbone(language_model), "--num-frames", 3]
-    model = SurgAntModel.from_pretrained(train("run", *flags, "--validation-cases", "none"))
+    model = SurgAntModel.from_pretrained(train("run", *flags, "--label-smoothing-factor", 0.1))
     assert (model.config.text_config.model_type, model.config.num_frames) == (language_model, 3)
     assert all(weight.any() for name, weight in model.named_parameters() if "lora_B" in name)
 
@@ -179,6 +183,7 @@ def test_a_folder_that_holds_anything_else_is_left_untouched(train, trained_run,
     [
         (["--language-model", "no such/model!"], "cannot be loaded"),
         (["--test-cases", "3-5"], "both hold"),
+        (["--push-to-hub", "--hub-model-id", "no good"], "no good"),
         (["--fps", "0"], "sampling rate"),
         (["--crop", "0", "0", "9999", "10"], "does not fit"),
         (["--per-device-train-batch-size", "0"], "batch"),
@@ -194,6 +199,61 @@ def test_a_damaged_video_is_named_before_training(train, operations, tmp_path, c
     (data / "synthetic_02.mp4").write_bytes(b"")
     assert not train("run", "--data", data, status=2).exists()
     assert "synthetic_02.mp4" in capsys.readouterr().err
+
+
+def test_a_run_that_is_stopped_while_scoring_has_a_card_and_can_be_finished(train, monkeypatch):
+    def interrupt(*args, **kwargs):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(finish, "evaluate", interrupt)
+        run = train("run", "--score-test-cases", status=130)
+    assert "not a medical device" in (run / "README.md").read_text("utf-8")
+    before = {name: weight.clone() for name, weight in weights(run).items()}
+    assert_close(weights(train("run")), before, rtol=0, atol=0)
+
+
+def test_a_saved_state_remembers_its_cases(train, operations, capsys):
+    state = train("first", "--max-steps", 2, "--save-steps", 1) / "checkpoint-1"
+    assert main(["evaluate", str(state), "--data", str(operations), "--test-cases", "1"]) == 2
+    train("second", "--resume-from-checkpoint", state, "--train-cases", "2-3", "--test-cases", 1, status=2)
+    assert capsys.readouterr().err.count("was trained or validated on synthetic_01") == 2
+
+
+def test_a_run_that_diverges_is_not_called_finished(train, capsys):
+    run = train("run", "--learning-rate", 1e30, "--eval-strategy", "no", status=2)
+    assert "diverged" in capsys.readouterr().err
+    assert not (run / "model.safetensors").exists()
+
+
+def test_flags_that_failed_before_any_training_can_be_corrected(train, capsys):
+    train("run", "--report-to", "no such logger", status=2)
+    assert "no such logger" in capsys.readouterr().err
+    assert (train("run", "--max-steps", 1) / "model.safetensors").exists()
+
+
+def test_a_stock_trainer_fine_tunes_a_checkpoint_which_keeps_its_record(trained_run, tmp_path):
+    model, processor = (
+        SurgAntModel.from_pretrained(trained_run),
+        SurgAntProcessor.from_pretrained(trained_run),
+    )
+    examples = [{"text": "Why?", "answers": "Because"}] * 2
+
+    def collate(batch):
+        return processor(
+            torch.zeros(2, 8, 8, 3).byte(), **{key: [one[key] for one in batch] for key in batch[0]}
+        )
+
+    arguments = TrainingArguments(
+        tmp_path, max_steps=2, learning_rate=0.01, remove_unused_columns=False, use_cpu=True
+    )
+    trainer = Trainer(model, arguments, collate, examples, examples, processing_class=processor)
+    before = trainer.evaluate()["eval_loss"]
+    trainer.train()
+    assert trainer.evaluate()["eval_loss"] < before
+    trainer.save_model(tmp_path / "further")
+    assert load_checkpoint(tmp_path / "further").trained_on == load_checkpoint(trained_run).trained_on
+    assert "changed after this card" in (tmp_path / "further" / "README.md").read_text("utf-8")
 
 
 def test_help_imports_nothing_heavy():

@@ -57,6 +57,8 @@ class AnswerArguments(CaseArguments):
     def __post_init__(self) -> None:
         if self.num_frames < 1 or min(self.max_pairs or 0, self.validation_pairs or 0) < 0:
             raise ValueError("--num-frames must be 1 or more, and a number of pairs 0 or more.")
+        if not 0 <= self.lora_dropout < 1:
+            raise ValueError("--lora-dropout must be at least 0 and below 1.")
         super().__post_init__()
         if self.max_pairs is None:
             self.max_pairs = 0 if self.preset == "paper" else CPU_PAIRS if self.use_cpu else GPU_PAIRS

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from torch import Tensor
 from transformers import set_seed
 
 from modeling_surgant.modeling_surgant import SurgAntModel
+from modeling_surgant.publishing import Source
 from processing_surgant.processing_surgant import SurgAntProcessor
 from surgant import InputError
 from surgant.data.case import Corpus, Split
@@ -16,6 +18,7 @@ from surgant.data.checks import checked
 from surgant.data.read import read_corpus
 from surgant.features import CachedFeatures, corpus_features
 from surgant.inference.backbones import build
+from surgant.inference.record import TrainingRecord
 from surgant.inference.surgant_checkpoint import frame_encoder, save_checkpoint
 from surgant.questions import CaseQuestions
 from surgant.training import run
@@ -75,7 +78,8 @@ def train_split(corpus: Corpus, arguments: AnswerArguments, split: Split) -> Non
         arguments.crop,
         **{name: getattr(arguments, name) for name in _MODEL_FLAGS},
     )
-    inherited = inherited_fingerprints([arguments.encoder], (corpus.cases[name] for name in split.test))
+    earlier = filter(None, (arguments.encoder, arguments.resume_from_checkpoint))
+    inherited = inherited_fingerprints(earlier, (corpus.cases[name] for name in split.test))
     run.refuse_another(arguments, seen)
     encoder = frame_encoder(model.to(arguments.device), processor)
     features = corpus_features(seen, encoder)
@@ -86,21 +90,24 @@ def train_split(corpus: Corpus, arguments: AnswerArguments, split: Split) -> Non
     if arguments.recognition_only and recognition is None:
         raise InputError("--recognition-only needs cases with labelled segments, and no --preset paper.")
 
+    folder = Path(arguments.output_dir)
+    backbones = {"encoder": arguments.encoder, "language_model": arguments.language_model}
     with run.claimed(arguments, seen):
+        if arguments.should_save:
+            save_provenance(folder, split, seen, inherited, backbones, settings)
         if arguments.recognition_only:
             model.config.answers_questions = False
         else:
+            model.source = Source(str(folder.resolve()))  # so that each saved state knows its cases too
             settings |= _train_answers(model, processor, arguments, corpus, split, features)
         if recognition is not None:
             model.recognition_head, model.config.recognition, workflow = recognition
             model.config.workflow = workflow.to_dict()
         if arguments.should_save:
-            folder = Path(arguments.output_dir)
             save_checkpoint(model, processor, folder)
-            backbones = {"encoder": arguments.encoder, "language_model": arguments.language_model}
-            save_provenance(folder, split, seen, inherited, backbones, settings)
+            replace(TrainingRecord.load(folder), settings=settings).save(folder)
+        finish(arguments, arguments.data, any(corpus.cases[name].parts for name in split.test))
     run.remove_states(arguments)
-    finish(arguments, arguments.data, any(corpus.cases[name].parts for name in split.test))
 
 
 def _train_answers(
@@ -147,7 +154,12 @@ def _train_answers(
         logger.info("There are no validation cases with video, so the last weights are kept.")
         arguments = run.without_validation(arguments)
     logger.info("Training on %d pairs and validating on %d.", training.pair_count, validation.pair_count)
-    trainer = AnswerTrainer(model, processor, arguments, training, validation if len(validation) else None)
+    try:
+        trainer = AnswerTrainer(
+            model, processor, arguments, training, validation if len(validation) else None
+        )
+    except (ValueError, RuntimeError) as error:  # such as a logger that is not installed
+        raise InputError(f"These flags cannot be used: {error}") from error
     run.train_or_resume(trainer)
     trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
     return {"pairs": training.pair_count, "validation_loss": trainer.state.best_metric}

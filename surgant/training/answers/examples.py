@@ -13,7 +13,7 @@ from torch.utils.data import Dataset
 
 from processing_surgant.frames import clip_samples
 from processing_surgant.procedure import Procedure
-from processing_surgant.processing_surgant import SurgAntProcessor
+from processing_surgant.processing_surgant import IGNORED, SurgAntProcessor
 from processing_surgant.questions import REFUSAL, foreign_wordings, questions_for
 from surgant.features import CachedFeatures
 from surgant.questions import WRITTEN, CaseQuestions, Pair
@@ -103,16 +103,18 @@ class ClipCollator:
         tokens = [[_tokens(self._processor, *pair) for pair in clip.pairs] for clip in clips]
         if self._row_per_clip:
             return self._processor.pack(tokens) | {"video_features": features}
-        prompts, answers = zip(*(pair for pairs in tokens for pair in pairs), strict=True)
-        repeats = torch.tensor([len(pairs) for pairs in tokens])
-        return self._processor.pad(prompts, answers) | {
-            "video_features": features.repeat_interleave(repeats.to(features.device), 0)
-        }
+        inputs = self._processor.pad(*zip(*(pair for pairs in tokens for pair in pairs), strict=True))
+        # As `pack` gives them: Trainer's label smoothing would not shift the labels itself.
+        targets = torch.nn.functional.pad(inputs["labels"][:, 1:], (0, 1), value=IGNORED)
+        features = features[[number for number, pairs in enumerate(tokens) for _ in pairs]]
+        return inputs | {"labels": targets, "shift_labels": targets, "video_features": features}
 
 
 @lru_cache(2**14)
 def _tokens(processor: SurgAntProcessor, question: str, answer: str) -> tuple[list[int], list[int]]:
-    return processor.prompt_ids(question), processor.answer_ids(answer)
+    prompt_ids, answer_ids = processor.prompt_ids(question), processor.answer_ids(answer)
+    processor.room_after(prompt_ids + answer_ids[:-1])
+    return prompt_ids, answer_ids
 
 
 def _pair_counts(questions: CaseQuestions, features: Sized) -> np.ndarray:

@@ -51,8 +51,16 @@ class StudyArguments(AnswerArguments):
 def main(argv: Sequence[str]) -> None:
     """Run a study, or the part of it that is not done yet, and print its table."""
     arguments = parse_arguments(StudyArguments, argv, "study", PAPER)
-    if arguments.cross_validate or arguments.recognition_only or arguments.publishes:
-        raise InputError("A study takes none of --cross-validate, --recognition-only and --push-to-hub.")
+    if (
+        arguments.cross_validate
+        or arguments.recognition_only
+        or arguments.publishes
+        or arguments.resume_from_checkpoint
+    ):
+        raise InputError(
+            "A study takes no --cross-validate, --recognition-only, --push-to-hub or "
+            "--resume-from-checkpoint."
+        )
     corpus = read_cases(arguments)
     run.train_each_split(arguments, corpus, partial(_study, corpus))
 
@@ -96,7 +104,7 @@ def _scores(corpus: Corpus, arguments: StudyArguments, split: Split) -> dict[str
     options: dict[str, Any] = {name: getattr(arguments, name) for name in ("data", "labels", "label_fps")}
     # All systems are scored on the questions that the language model was asked.
     scores = (
-        evaluate(arguments.output_dir, moments=arguments.moments or None, **options)
+        evaluate(arguments.output_dir, moments=arguments.moments or None, control=False, **options)
         .board("language_model")
         .rows
     )
