@@ -84,8 +84,9 @@ class SurgAntProcessor(ProcessorMixin):
     def room_after(self, ids: Sequence[int]) -> int:
         """Return how many more tokens the language model can take. Refuse a text that leaves none."""
         if len(ids) >= (context := self.tokenizer.model_max_length):
+            start = " ".join(self.answer_text(ids[:12]).split())
             raise InputError(
-                f'"{" ".join(self.answer_text(ids[:12]).split())}..." fills the language model\'s {context} tokens. '
+                f'"{start}..." fills the language model\'s {context} tokens. '
                 "Shorten it, or train with a language model that takes more."
             )
         return context - len(ids)

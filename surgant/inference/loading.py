@@ -41,7 +41,7 @@ def loading(name: str | Path) -> Iterator[None]:
 
 
 def reachable(name: str) -> str:
-    """Return a model's name or, with the network off, its cached folder, where transformers would keep retrying."""
+    """Return a model's name or, with the network off, its cached folder, which spares minutes of retries."""
     if Path(name).is_dir():
         return name
     with loading(name):

@@ -18,7 +18,7 @@ MOMENTS = 50  # at which the language model is asked: a first look, in seconds
 
 
 def finish(arguments: CaseArguments, data: Sequence[str], has_test_video: bool) -> None:
-    """Call in every process, with the checkpoint saved and its folder still claimed, so that a kill resumes."""
+    """Call in every process, with the checkpoint saved and the folder still claimed: a kill must resume."""
     folder = Path(arguments.output_dir)
     wait_for_everyone(arguments)
     checkpoint = load_checkpoint(folder, arguments.device)

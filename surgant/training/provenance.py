@@ -15,7 +15,7 @@ from surgant.inference.record import RECORD_FILE, SPLIT_FILE, TrainingRecord
 
 
 def inherited_fingerprints(backbones: Iterable[str], test_cases: Iterable[Case]) -> set[str]:
-    """Return the cases that models or saved states of our own making have seen, which must not be test cases now."""
+    """Return the cases that our own earlier models or states have seen, and refuse them as test cases."""
     records = (
         cached_file(reachable(name), RECORD_FILE, _raise_exceptions_for_missing_entries=False)
         for name in backbones

@@ -124,11 +124,13 @@ def test_drafting_equals_generate_on_a_trained_model(ask, video):
 
 @pytest.mark.parametrize("kind", ["gpt2", "qwen3", "mistral"])
 def test_drafting_equals_generate_when_every_draft_is_wrong(backbone, kind):
+    torch.manual_seed(0)
     model, processor = build(backbone("vit"), backbone(kind), builtin("cholec80"), fps=1)
     model.generation_config.max_new_tokens = 9
     assert model.reads_token_trees == (kind != "mistral")
     head = model.get_output_embeddings()  # while it is tied, a random model only repeats its last token
     head.weight = torch.nn.Parameter(torch.randn_like(head.weight))
+    head.weight.data[1:257] = 0  # single bytes would all decode alike
     features = torch.randn(22, 64, generator=torch.Generator().manual_seed(0))
     texts = ["What is the next phase?", "What is the current phase?", "Why?"]
     assert_drafting_equals_generate(tiny.perturb(model, 0.2), processor, features, texts)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 
 from surgant.inference.backbones import build
 from surgant.procedures import builtin
@@ -9,6 +10,7 @@ from tests import tiny
 @pytest.fixture(params=[(e, m) for e in tiny.ENCODERS for m in tiny.LANGUAGE_MODELS], ids="-".join)
 def built(request, backbone):
     """A model with every trainable weight perturbed, and its processor, for each pair of backbones."""
+    torch.manual_seed(0)
     model, processor = build(*map(backbone, request.param), builtin("cholec80"), fps=1)
     return tiny.perturb(model), processor
 
