@@ -30,6 +30,7 @@ def load_clip(name_or_path: str | Path, model_class: type[CLIPModel] = CLIPModel
         logging.set_verbosity(verbosity)
     if missing := sorted(report["missing_keys"]):
         raise ValueError(f"{name_or_path} lacks {len(missing)} of CLIP's weights, such as {missing[0]}.")
+    model._weight_conversions = []  # or saving would restore X-CLIP's names, which a stock load misses
     return model
 
 

@@ -16,7 +16,7 @@ from surgant.inference.clip_checkpoint import (
     frame_embedder,
     read_recognition,
 )
-from surgant.inference.loading import best_device, loading
+from surgant.inference.loading import best_device, loading, reachable
 
 
 def procedure_of(sentences: Iterable[str]) -> Procedure:
@@ -28,6 +28,7 @@ def procedure_of(sentences: Iterable[str]) -> Procedure:
 def zero_shot(name: str | Path, procedure: Procedure, fps: float | None = None) -> ClipCheckpoint:
     """Load a CLIP or X-CLIP model to score the labels of `procedure`, all equally likely beforehand."""
     with loading(name):
+        name = reachable(str(name))
         model = load_clip(name).to(best_device())
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         sampling = clip_sampling(name, model.config)

@@ -73,7 +73,7 @@ def test_the_fast_path_has_the_plain_paths_loss_and_gradients(tiny_clip, blocks,
     assert sum(gradient is not None for gradient in gradients[0].values()) == 1 + 2 * 16 * blocks
 
 
-def test_xclips_towers_load_as_clip(tmp_path):
+def test_xclips_towers_load_and_are_saved_as_stock_clip(tmp_path):
     vision = TOWER | {"image_size": 24, "patch_size": 8, "mit_hidden_size": 16, "mit_intermediate_size": 16}
     text = TOWER | {"vocab_size": 12, "bos_token_id": 0, "eos_token_id": 2}
     xclip = perturb(XCLIPModel(XCLIPConfig(text_config=text, vision_config=vision, projection_dim=16)))
@@ -81,7 +81,8 @@ def test_xclips_towers_load_as_clip(tmp_path):
     source = {
         name.replace("pre_layernorm", "pre_layrnorm"): value for name, value in xclip.state_dict().items()
     }
-    weights = load_clip(tmp_path).state_dict()
+    load_clip(tmp_path).save_pretrained(tmp_path / "again")
+    weights = CLIPModel.from_pretrained(tmp_path / "again").state_dict()
     torch.testing.assert_close(weights, {name: source[name] for name in weights})
 
 

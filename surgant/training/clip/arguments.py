@@ -2,8 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from surgant.inference.loading import reachable
 from surgant.training.arguments import CaseArguments, flag
 
 DEFAULT_CLIP = "openai/clip-vit-base-patch32"
@@ -58,10 +60,13 @@ class ClipArguments(CaseArguments):
             raise ValueError(f"--patch-share must be above 0 and at most 1, not {self.patch_share}.")
         if self.num_train_epochs is not None and not 0 < self.num_train_epochs < math.inf:
             raise ValueError(f"--num-train-epochs must be above 0, not {self.num_train_epochs}.")
-        if self.per_device_train_batch_size is not None and self.per_device_train_batch_size < 1:
-            raise ValueError("--per-device-train-batch-size must be 1 or more.")
         self.prediction_loss_only = True
         super().__post_init__()
+
+    @cached_property
+    def base_model(self) -> str:
+        """Where --clip is loaded from."""
+        return reachable(self.clip)
 
     @property
     def follows_paper(self) -> bool:

@@ -27,7 +27,7 @@ def main(argv: Sequence[str]) -> None:
         raise InputError(
             f"{state} is not a state of the run in {folder}. To start from its weights, use --clip."
         )
-    stages = read_stages(arguments, load_for_stage(arguments.clip, arguments).config)
+    stages = read_stages(arguments, load_for_stage(arguments.base_model, arguments).config)
     train_each_split(arguments, stages[-1].corpus, partial(_train_split, arguments, stages))
     if arguments.compare and arguments.should_save:
         print(report_comparison(folder))
@@ -38,13 +38,13 @@ def _train_split(run: ClipArguments, stages: Sequence[Stage], fold: ClipArgument
     stages = with_splits(stages, split, fold)
     cases = [case for stage in stages for case in stage.corpus.cases.values()]
     refuse_another(fold, cases)
-    base = load_for_stage(run.clip, run)
+    base = load_for_stage(run.base_model, run)
     all_sides = [stage_sides(stage, base, run) for stage in stages]
     del base
     with claimed(fold, cases):
         trained: list[Trained] = []
         for stage, sides in zip(stages, all_sides, strict=True):
-            start = trained[-1].folder if trained else run.clip
+            start = trained[-1].folder if trained else run.base_model
             owner = fold if stage is stages[-1] else run
             trained.append(
                 Trained(stage, sides, train_stage(start, stage, sides, owner, f"stages/{stage.number}"))
@@ -58,5 +58,5 @@ def _train_split(run: ClipArguments, stages: Sequence[Stage], fold: ClipArgument
                 checkpoint.save_beside_weights(folder)
         if fold.compare:
             record_comparison(trained, checkpoint, fold)
-    del model, checkpoint
-    finish(fold, [stage.source], has_test_video=bool(stage.filmed(stage.split.test)))
+        del model, checkpoint
+        finish(fold, [stage.source], has_test_video=bool(stage.filmed(stage.split.test)))

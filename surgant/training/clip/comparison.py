@@ -94,7 +94,7 @@ def _baselines(stage: Stage, sides: Sides, arguments: ClipArguments) -> Iterator
     shares = label_frequencies(sides.train, stage.corpus.procedure)
     lengths = [len(view.times) for view in sides.test]
     yield "commonest", [{name: np.tile(shares[name], (length, 1)) for name in shares} for length in lengths]
-    model, known = load_for_stage(arguments.clip, arguments), stage.base_embeddings
+    model, known = load_for_stage(arguments.base_model, arguments), stage.base_embeddings
     new = {view.case.name: view for view in sides.train + sides.test if view.case.name not in known}
     known.update(zip(new, embed_views(model, list(new.values()), arguments), strict=True))
     train, test = ([known[view.case.name] for view in side] for side in (sides.train, sides.test))
@@ -114,9 +114,9 @@ def _controls(trained: Sequence[Trained], arguments: ClipArguments) -> dict[str,
     longer = copy.copy(arguments)
     longer.max_steps *= len(trained)
     return {
-        f"{stage.track} only": train_stage(arguments.clip, stage, sides, arguments, "stages/last-only"),
+        f"{stage.track} only": train_stage(arguments.base_model, stage, sides, arguments, "stages/last-only"),
         f"{stage.track} only, all epochs": train_stage(
-            arguments.clip, stage, sides, longer, "stages/last-only-long", epochs
+            arguments.base_model, stage, sides, longer, "stages/last-only-long", epochs
         ),
     }
 

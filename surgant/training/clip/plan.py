@@ -69,9 +69,9 @@ class Stage:
 
 def read_stages(arguments: ClipArguments, config: CLIPConfig) -> list[Stage]:
     """Read and check every stage's folder."""
-    with loading(arguments.clip):
-        tokenizer = AutoTokenizer.from_pretrained(arguments.clip, trust_remote_code=False)
-        pretrained = clip_sampling(arguments.clip, config)
+    with loading(arguments.base_model):
+        tokenizer = AutoTokenizer.from_pretrained(arguments.base_model, trust_remote_code=False)
+        pretrained = clip_sampling(arguments.base_model, config)
     stages = []
     for number, source in enumerate(arguments.stages, 1):
         rules: Any = arguments.preset
@@ -92,7 +92,7 @@ def with_splits(stages: Sequence[Stage], last_split: Split, arguments: ClipArgum
     """Give the earlier stages their default splits. No weights may meet a case that will test them."""
     named = arguments.train_cases, arguments.validation_cases, arguments.test_cases, arguments.cross_validate
     planned: list[Stage] = []
-    seen = inherited_fingerprints([arguments.clip], [])
+    seen = inherited_fingerprints([arguments.base_model], [])
     for stage in stages:
         is_last = stage is stages[-1]
         split = last_split if is_last else choose_split(stage.corpus, seed=arguments.seed)
