@@ -52,7 +52,6 @@ class ClipArguments(CaseArguments):
     per_device_train_batch_size: int | None = flag(None, "the default shares 32 frames among the processes")
     learning_rate: float = flag(2e-4, "the peak rate")
     warmup_steps: float = flag(0.1, "a number of steps, or a share of the stage")
-    resume_from_checkpoint: str | None = flag(None, "a state of this run; the default is its last")
     # One or two validation cases say little about which step is best, so the last weights are kept.
     eval_strategy: str = flag("no", "validate, and keep the best weights", choices=("no", "steps", "epoch"))
 
