@@ -81,7 +81,7 @@ class CaseArguments(TrainingArguments):
         if self.seed < 0:
             raise ValueError("--seed must be 0 or more.")
         if str(self.resume_from_checkpoint).casefold() == "true":  # from the last state, as happens anyway
-            self.resume_from_checkpoint = None
+            self.resume_from_checkpoint: str | None = None
         if self.cross_validate and (self.push_to_hub or self.resume_from_checkpoint):
             raise ValueError("--push-to-hub and --resume-from-checkpoint are for one model, not for folds.")
         if self.push_to_hub:

@@ -8,13 +8,14 @@ import torch
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from modeling_surgant.familiarity import Familiarity, distance
 from surgant.features import FrameEncoder
 
-TYPICAL_FRAMES = 256
+TYPICAL_FRAMES, BLENDED = 256, 5
 # Shares of the median distance from a training frame to the nearest stranger, which suits any encoder.
-REACH = 0.55
+REACH = 0.5
 BLANK = 0.25  # a training frame this near a stranger shows no surgery either
 MARGIN = 1.5  # the reach is at least this many times the 90th percentile of the distance between cases
 
@@ -31,6 +32,10 @@ def fit_familiarity(features: Iterable[Any], strangers: Tensor) -> Familiarity:
     if len(cases := np.unique(owners)) > 1:
         apart = torch.cat([distance(typical[owners == case], typical[owners != case]) for case in cases])
         reach = reach.maximum(MARGIN * apart.quantile(0.9))
+    # A checkpoint is published, so it keeps blends of neighbours, and no one frame's features.
+    pool = frames[usable].float().unique(dim=0)
+    nearest = (normalize(typical.float()) @ normalize(pool).T).topk(min(BLENDED, len(pool))).indices
+    typical = pool[nearest].mean(1)
     familiarity = Familiarity(frames.shape[1], len(typical), len(strangers))
     familiarity.load_state_dict({"typical": typical, "strangers": strangers, "reach": reach})
     return familiarity

@@ -44,6 +44,11 @@ def test_a_picture_unlike_both_surgery_and_the_strangers_is_unfamiliar():
     assert not familiarity(cloud(10 * torch.eye(SIZE)[0] + SURGERY / 10, 3)).any()
 
 
+def test_no_one_frames_features_are_kept():
+    cases = [cloud(SURGERY, 0), cloud(SURGERY, 1)]
+    assert torch.cdist(fit_familiarity(cases, BLANK[None]).typical, torch.cat(cases)).min() > 0.3
+
+
 def test_cases_that_are_far_apart_widen_the_reach():
     *training, held_out = (cloud(SURGERY + 15 * torch.eye(SIZE)[case], case) for case in range(4))
     assert fit_familiarity(training, BLANK[None])(held_out).all()
