@@ -124,7 +124,7 @@ class _Teller:
             marks = ("uncertain", *marks)
             text += f"; {spoken(uncertain)} of this is uncertain" if confident else ""
         new = [label for label in named if label in confident and label in self.undescribed]
-        details = tuple(f"{label}: {self.undescribed.pop(label)}" for label in new)
+        details = tuple(f"{capitalised(label)}: {self.undescribed.pop(label)}" for label in new)
         span = group[0].start, group[-1].end
         return Sentence(*span, f"{text}{unseen}.", self.track.name, tuple(named), details, marks)
 

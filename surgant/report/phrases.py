@@ -30,10 +30,16 @@ def spoken(seconds: float) -> str:
 
 
 def spoken_range(low: float, high: float) -> str:
-    """Write a range in one unit: `20 to 45 s`, `0.5 to 4 min`, `25 to 70 min`."""
-    unit, size = ("s", 1) if high < 120 else ("min", 60)
-    digits = 1 if (high < 300 and unit == "min") or low < size else 0
-    return " to ".join(dict.fromkeys(f"{round(end / size, digits):g}" for end in (low, high))) + f" {unit}"
+    """Write a range with each end true to a tenth: `20 to 45 s`, `35 s to 4 min`, `1.4 to 70 min`."""
+
+    def written(end: float) -> tuple[str, str]:
+        if end < 60 or high < 120:
+            return f"{round(end, int(end < 5)):g}", "s"
+        return f"{round(end / 60, int(end < 300)):g}", "min"
+
+    (first, first_unit), (last, unit) = written(low), written(high)
+    start = first if first_unit == unit else f"{first} {first_unit}"
+    return f"{last} {unit}" if start == last else f"{start} to {last} {unit}"
 
 
 def usual_range(usual: Usual) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from surgant.report.comparison import Comparison, compare, is_excerpt, trusted
+from surgant.report.comparison import PAST_RANGE, Comparison, compare, is_excerpt, trusted
 from surgant.report.content import Report, Stretch, by_label, returning, total_seconds
 from surgant.report.phrases import Sentence, capitalised, how_often, listed, spoken, usual_range
 
@@ -32,6 +32,9 @@ def _length(report: Report) -> str:
     if usual is None:
         return f"{opening}."
     place = "over" if report.duration > usual.high else "under" if report.duration < usual.low else "within"
+    # Rounded, a near miss can read the same as the range's end.
+    if place != "within" and usual.low / PAST_RANGE < report.duration < usual.high * PAST_RANGE:
+        place = f"just {place}"
     return f"{opening}, {place} the usual {usual_range(usual)}."
 
 

@@ -47,6 +47,14 @@ def test_long_short_and_skipped_phases_are_remarked():
     assert [each.marks for each in course] == [("long",), ("short",)]
 
 
+@pytest.mark.parametrize(
+    ("seconds", "place"), [(1000, "under"), (1430, "just under"), (2255, "just over"), (3000, "over")]
+)
+def test_a_length_near_the_usual_range_is_called_near(seconds, place):
+    summary, _ = tell(report_of(("repair", seconds), **USUAL))
+    assert summary[0].text.endswith(f"min, {place} the usual 24 to 38 min.")
+
+
 def test_a_return_is_told_and_its_time_counts_towards_the_total():
     summary, course = tell(
         report_of(("access", 300), ("repair", 1200), ("access", 400), ("closure", 300), **USUAL)
@@ -185,7 +193,13 @@ def test_durations(seconds, text):
 
 
 @pytest.mark.parametrize(
-    ("ends", "text"), [((20, 45), "20 to 45 s"), ((30, 240), "0.5 to 4 min"), ((1500, 1510), "25 min")]
+    ("ends", "text"),
+    [
+        ((20, 45), "20 to 45 s"),
+        ((2, 240), "2 s to 4 min"),
+        ((85, 360), "1.4 to 6 min"),  # as 1 to 6 min, it would hold a "much shorter" 1 min 6 s
+        ((1500, 1510), "25 min"),
+    ],
 )
 def test_ranges(ends, text):
     assert spoken_range(*ends) == text
