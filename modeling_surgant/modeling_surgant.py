@@ -101,8 +101,8 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         self.projection = nn.Linear(config.feature_size, config.text_config.hidden_size)
         self.fusion = FUSIONS[config.fusion](config)
         self.language_model = language_model or AutoModelForCausalLM.from_config(config.text_config)
-        self.recognition_head = config.recognition and RecognitionHead(
-            config.feature_size, **config.recognition
+        self.recognition_head = (
+            RecognitionHead(config.feature_size, **config.recognition) if config.recognition else None
         )
         self.post_init()
         if config.lora_rank:  # after post_init, which would fill LoRA's zero matrix with noise

@@ -68,7 +68,7 @@ class FrameSampling:
         picture = frame if frame.mode == "RGB" else frame.convert("RGB")
         return np.asarray(picture.resize((self.size, self.size), Image.Resampling.BICUBIC))
 
-    def normalise(self, resized: NDArray[np.uint8]) -> NDArray[np.float32]:
+    def normalise(self, resized: NDArray[np.uint8]) -> NDArray[np.floating]:
         """Turn resized frames (..., size, size, 3) into an encoder's input (..., 3, size, size)."""
         mean, std = (np.array(values, np.float32)[:, None, None] for values in (self.mean, self.std))
         return (np.moveaxis(resized, -1, -3).astype(np.float32, order="C") / 255 - mean) / std

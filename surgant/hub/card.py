@@ -53,7 +53,7 @@ def _metadata(record: TrainingRecord, task: str, procedure: str, kind: str) -> M
         for metric, value in row.items()
     ]
     return ModelCardData(
-        base_model=[backbone["name"] for backbone in record.backbones.values() if backbone["name"]] or None,  # type: ignore[arg-type]
+        base_model=[backbone["name"] for backbone in record.backbones.values() if backbone["name"]] or None,
         pipeline_tag=task,
         library_name="transformers",
         language="en",

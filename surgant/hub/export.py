@@ -1,6 +1,5 @@
 """Other forms of a SurgAnt checkpoint: with LoRA merged, or with only the weights that training made."""
 
-import json
 from pathlib import Path
 
 from safetensors.torch import save_file
@@ -8,7 +7,7 @@ from safetensors.torch import save_file
 from modeling_surgant.modeling_surgant import SurgAntModel
 from modeling_surgant.publishing import CARD_FILE, copy_all_but_weights
 from surgant import InputError
-from surgant.inference.loading import checkpoint_folder, loading
+from surgant.inference.loading import checkpoint_folder, checkpoint_kind, loading
 from surgant.inference.record import TrainingRecord
 from surgant.inference.surgant_checkpoint import TRAINED_FILE, load_model, trained_tensors
 from surgant.storage import writing_to
@@ -25,7 +24,7 @@ def export(model: str | Path, out: Path, *, merged: bool = False, trained_only: 
         raise InputError(f"{out} already holds files. Choose a new or empty folder with --out.")
     source = checkpoint_folder(model)
     with loading(source):
-        if json.loads((source / "config.json").read_bytes()).get("model_type") != "surgant":
+        if checkpoint_kind(source) != "surgant":
             raise InputError(f"{model} is a stock CLIP model, which has no other form. Publish it as it is.")
         loaded = load_model(source)
     if trained_only:

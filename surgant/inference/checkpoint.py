@@ -1,11 +1,11 @@
 """What both kinds of checkpoint can do with a video, and the one way to load either."""
 
-import json
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +21,7 @@ from surgant import InputError
 from surgant.data.case import Split
 from surgant.data.splits import load_split
 from surgant.features import CachedFeatures, FrameEncoder, video_features
-from surgant.inference.loading import best_device, checkpoint_folder, loading
+from surgant.inference.loading import best_device, checkpoint_folder, checkpoint_kind, loading
 from surgant.inference.record import SPLIT_FILE, TrainingRecord
 from surgant.video import open_video
 
@@ -129,8 +129,5 @@ def load_checkpoint(model: str | Path | Checkpoint, device: str | torch.device |
     folder = checkpoint_folder(model)
     with loading(folder):
         # Each kind's imports take a while, so only the one that is needed is made.
-        if json.loads((folder / "config.json").read_bytes()).get("model_type") == "surgant":
-            from surgant.inference.surgant_checkpoint import load
-        else:
-            from surgant.inference.clip_checkpoint import load
-        return load(folder, torch.device(device) if device else best_device())
+        kind = import_module(f"surgant.inference.{checkpoint_kind(folder)}_checkpoint")
+        return kind.load(folder, torch.device(device) if device else best_device())

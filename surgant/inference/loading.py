@@ -1,9 +1,11 @@
 """Finds a model, in a folder or on the Hub, and says plainly when it cannot."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 import torch
 from huggingface_hub import model_info, snapshot_download
@@ -69,6 +71,15 @@ def checkpoint_folder(name: str | Path) -> Path:
     if not all((folder / file).is_file() for file in (PROCEDURE_FILE, "config.json")):
         raise InputError(f"{name} is not a finished checkpoint. Give the --output-dir of a training run.")
     return folder
+
+
+def checkpoint_kind(folder: Path) -> Literal["surgant", "clip"]:
+    """Say which kind of checkpoint a folder holds."""
+    return (
+        "surgant"
+        if json.loads((folder / "config.json").read_bytes()).get("model_type") == "surgant"
+        else "clip"
+    )
 
 
 def best_device() -> torch.device:

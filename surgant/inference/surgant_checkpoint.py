@@ -59,7 +59,7 @@ class SurgAntCheckpoint(Checkpoint):
         return {} if head is None else _arrays(head(features.to(self.model.device).float()))
 
     def score_stream(self) -> Callable[[Tensor], Scores]:
-        score = torch.no_grad(self.model.recognition_head.stream())
+        score = self.model.recognition_head.stream()
         return lambda features: _arrays(score(features.to(self.model.device).float()))
 
 
@@ -102,7 +102,8 @@ def save_checkpoint(model: SurgAntModel, processor: SurgAntProcessor, folder: Pa
     """Write the weights, their code, the processor with its procedure, and the pipeline."""
     implementation = {"impl": "pipeline_surgant.AnticipationPipeline", "pt": ["AutoModel"]}
     model.config.custom_pipelines = {PIPELINE_TASK: implementation}
-    vars(model.config).pop("use_cache", None)  # Trainer's, for training only
+    if hasattr(model.config, "use_cache"):  # Trainer's, for training only
+        del model.config.use_cache
     with writing_to(folder), as_file(files(__package__) / "pipeline_surgant.py") as pipeline:
         model.save_pretrained(folder)
         processor.save_pretrained(folder)

@@ -58,7 +58,7 @@ class CaseArguments(TrainingArguments):
 
     def __post_init__(self) -> None:
         self._refuse_unworkable()
-        self.use_cpu = self.use_cpu or not torch.accelerator.is_available()
+        self.use_cpu: bool = self.use_cpu or not torch.accelerator.is_available()
         if self.bf16 is None:
             on_cuda = not self.use_cpu and torch.cuda.is_available()
             self.bf16 = not self.fp16 and on_cuda and torch.cuda.is_bf16_supported(False)
@@ -66,10 +66,11 @@ class CaseArguments(TrainingArguments):
             v is not None for v in (self.save_strategy, self.save_steps, self.save_total_limit)
         )
         if not self.keeps_states:
-            self.save_total_limit = 2  # the best and the last
+            self.save_total_limit: int | None = 2  # the best and the last
         self._align_validation_and_saving()
         # Trainer would upload the whole folder, case names included; the finished run is published instead.
-        self.publishes, self.push_to_hub = self.push_to_hub, False
+        self.publishes = self.push_to_hub
+        self.push_to_hub: bool = False
         super().__post_init__()
         if self.use_cpu:
             use_all_cores()

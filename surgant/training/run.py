@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from transformers import Trainer
+from transformers.trainer_utils import IntervalStrategy, SaveStrategy
 
 from surgant import InputError
 from surgant.data.case import Case, Corpus, Split
@@ -102,10 +103,10 @@ def within(arguments: Arguments, subfolder: str) -> Arguments:
 def without_validation(arguments: Arguments) -> Arguments:
     """Return the arguments for a run that has no validation cases: its last weights are the ones kept."""
     plain = copy.copy(arguments)
-    plain.eval_strategy, plain.load_best_model_at_end = type(arguments.eval_strategy)("no"), False
+    plain.eval_strategy, plain.load_best_model_at_end = IntervalStrategy.NO, False
     plain.metric_for_best_model = None
     if plain.save_strategy == "best":
-        plain.save_strategy = type(arguments.save_strategy)("steps")
+        plain.save_strategy = SaveStrategy.STEPS
     return plain
 
 

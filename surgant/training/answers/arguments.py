@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from modeling_surgant.fusion_rivals import FUSIONS
+from surgant.data.readers.options import Rules
 from surgant.training.arguments import CaseArguments, flag
 
 CPU_PAIRS, GPU_PAIRS = 5_000, 200_000
@@ -28,7 +29,7 @@ class AnswerArguments(CaseArguments):
     """What to train SurgAnt on, and from which backbones."""
 
     data: list[str] = flag(None, "one or more folders of cases", required=True)
-    labels: str = flag("default", "the rules that turn labels into answers", choices=("default", "paper"))
+    labels: Rules = flag("default", "the rules that turn labels into answers")
     fps: float = flag(1.0, "frames sampled a second; the checkpoint remembers it")
     encoder: str = flag("facebook/dinov2-small", "a per-frame ViT: DINOv2, ViT, CLIP or X-CLIP")
     language_model: str = flag("openai-community/gpt2", "a causal language model")

@@ -82,7 +82,8 @@ def _study(corpus: Corpus, arguments: StudyArguments, split: Split) -> None:
         for name, changes in _variants(arguments).items():
             for seed in arguments.seeds:
                 variant = run.within(arguments, f"{name}/seed-{seed}")
-                vars(variant).update(changes, seed=seed)
+                for setting, value in {**changes, "seed": seed}.items():
+                    setattr(variant, setting, value)
                 scores = _scores(corpus, variant, split)
                 rows.setdefault(name, []).append(scores["language_model"])
                 rows |= {baseline: [scores[baseline]] for baseline in ("constant", "clock")}
@@ -94,7 +95,7 @@ def _study(corpus: Corpus, arguments: StudyArguments, split: Split) -> None:
             print(table)
 
 
-def _scores(corpus: Corpus, arguments: StudyArguments, split: Split) -> dict[str, Row]:
+def _scores(corpus: Corpus, arguments: StudyArguments, split: Split) -> Mapping[str, Row]:
     saved = Path(arguments.output_dir, SCORES_FILE)
     if saved.exists():
         return json.loads(saved.read_bytes())
