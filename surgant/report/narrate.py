@@ -51,7 +51,7 @@ def narrate(
         if isinstance(truth, Case):
             name, truth = name or truth.name, truth.tracks
         _check_truth(truth or {}, checkpoint.procedure, opened)
-        report = _report(checkpoint, opened, name or case_name(opened.parts), truth or {}, notices)
+        report = _report(checkpoint, opened, name or case_name(video), truth or {}, notices)
         narrative = tell(report)
         pictures = make_thumbnails(opened, narrative.course, checkpoint.sampling.crop) if thumbnails else {}
     return write_report(report, Path(out), narrative, pictures)

@@ -3,44 +3,55 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
 from surgant.data.case import Case, Corpus
-from surgant.data.case_videos import case_key
+from surgant.data.case_names import ByCase
 from surgant.data.checks import checked
-from surgant.video import fingerprint
+from surgant.video import Video, VideoSource, fingerprint
+from surgant.video.parts import frame_files, playable_parts
 
 
-def case_name(parts: Sequence[Path]) -> str:
+def case_name(video: VideoSource) -> str:
     """Return the name under which `--data` finds this video: the file's, or that of its parts' folder."""
-    if not parts:
-        return "video"
-    first = parts[0].parent.resolve() / parts[0].name
-    return first.parent.name if parts[1:] else first.resolve().name if first.is_dir() else first.stem
+    match video:
+        case Video():
+            return case_name(video.parts)
+        case str() | PathLike():
+            path = Path(video)
+            return path.resolve().name if path.is_dir() else path.stem
+        case [only]:
+            return case_name(only)
+        case [first, *_]:
+            return Path(first).parent.resolve().name
+    return "video"
 
 
-def find_labels(corpus: Corpus, parts: Sequence[Path]) -> Case | None:
+def find_labels(corpus: Corpus, video: Sequence[Path]) -> Case | None:
     """Return the case that has this video, or else a case of its name without one, checked against it."""
-    name = case_key(case_name(parts))
-    for case in corpus.cases.values():
-        views = [case.parts, *((camera,) for camera in case.other_cameras)]
-        if any(_same_video(view, parts) for view in views) or (
-            not case.parts and case_key(case.name) == name
-        ):
-            filmed = replace(case, parts=tuple(parts), other_cameras=())
-            return checked(Corpus(corpus.procedure, {case.name: filmed})).cases[case.name]
-    return None
+    parts, cases = tuple(playable_parts(video)), corpus.cases.values()
+    unfilmed = ByCase((case.name, case) for case in cases if not case.parts)
+    found = next((case for case in cases if _shows(case, parts)), None) or unfilmed.only(case_name(video))
+    if found is None:
+        return None
+    filmed = replace(found, parts=parts, other_cameras=())
+    return checked(Corpus(corpus.procedure, {found.name: filmed})).cases[found.name]
 
 
-def _same_video(one: Sequence[Path], other: Sequence[Path]) -> bool:
+def _shows(case: Case, parts: Sequence[Path]) -> bool:
+    views = [case.parts, *((camera,) for camera in case.other_cameras)]
     # Sizes first, so that a whole dataset is not hashed to find one case.
-    sizes = [[part.stat().st_size for part in parts if part.is_file()] for parts in (one, other)]
-    return len(one) == len(other) and sizes[0] == sizes[1] and fingerprint(one) == fingerprint(other)
+    return any(_sizes(view) == _sizes(parts) and fingerprint(view) == fingerprint(parts) for view in views)
+
+
+def _sizes(parts: Sequence[Path]) -> list[int]:
+    return [len(frame_files(part)) if part.is_dir() else part.stat().st_size for part in parts]
 
 
 def folder_names(videos: Sequence[Path]) -> list[str]:
     """Return a distinct name for each video: its own, then with its folder's, then with its place."""
-    names = [case_name([video]) for video in videos]
+    names = list(map(case_name, videos))
     for qualifiers in ([video.resolve().parent.name for video in videos], range(1, len(videos) + 1)):
         counts = Counter(name.casefold() for name in names)  # some file systems ignore case
         names = [

@@ -101,6 +101,24 @@ def test_data_gives_the_truth_by_content_whatever_the_name(command, video, tmp_p
     assert f"no labels for {namesake}" in capsys.readouterr().err
 
 
+def test_a_folder_names_its_case_however_many_parts_it_holds(command, tmp_path, capsys):
+    write_video(tmp_path / "left" / "part_1.mp4", *OPERATION)
+    for number, run in enumerate(OPERATION, 1):
+        write_video(tmp_path / "right" / f"part_{number}.mp4", run)
+    assert command(tmp_path / "left", tmp_path / "right", "--out", tmp_path / "out") == 0
+    assert [document(tmp_path / "out" / name)["case"] for name in ("left", "right")] == ["left", "right"]
+    assert re.findall(r"(\w+) is taken as one case in (\d)", capsys.readouterr().err) == [("right", "3")]
+
+
+@pytest.mark.parametrize(("names", "expected"), [(["7"], "7"), (["7", "copy"], "copy")])
+def test_labels_are_found_by_content_and_then_by_any_spelling(command, video, tmp_path, names, expected):
+    video.with_name("copy.mp4").write_bytes(video.read_bytes())
+    rows = "".join(f"{name},0,40,access\n" for name in names)
+    video.with_name("annotations.csv").write_text(f"case,start,end,label\n{rows}")
+    assert command(video.rename(tmp_path / "007.mp4"), "--data", video.parent, "--out", tmp_path / "out") == 0
+    assert document(tmp_path / "out")["case"] == expected
+
+
 def test_labels_that_do_not_fit_the_video_are_refused(command, video, tmp_path, capsys):
     (sheet := tmp_path / "annotations.csv").write_text("case,start,end,label\nONE,0,400,access\n")
     assert command(video, "--data", sheet, "--out", tmp_path / "out") == 2
@@ -133,9 +151,9 @@ def test_thumbnails_show_the_crop_of_each_sentence_that_the_model_could_see(tmp_
 
 
 def test_a_synthetic_video_and_a_training_video_are_marked(video, tmp_path):
-    checkpoint = ColourCheckpoint()
-    narrate(checkpoint, video, tmp_path)
+    narrate(ColourCheckpoint(), video, tmp_path)
     assert len(document(tmp_path)["notices"]) == 1
+    checkpoint = ColourCheckpoint()
     checkpoint.record = TrainingRecord(trained_on=[fingerprint(video)])
     narrate(checkpoint, video, tmp_path, synthetic=True)
     assert re.search(

@@ -53,12 +53,15 @@ def run(arguments: argparse.Namespace) -> None:
     failures = []
     for folder, source in jobs.items():
         try:
-            parts = playable_parts(source)
-            truth = find_labels(corpus, parts) if corpus else None
+            if not arguments.parts and (count := len(playable_parts(source))) > 1:
+                logger.warning(
+                    "%s is taken as one case in %d parts. For a report each, name the files.", *source, count
+                )
+            truth = find_labels(corpus, source) if corpus else None
             if corpus and truth is None:
                 logger.warning("--data has no labels for %s, so its report has no scores.", source[0])
             print(
-                narrate(checkpoint, parts, folder, truth=truth, thumbnails=arguments.thumbnails), flush=True
+                narrate(checkpoint, source, folder, truth=truth, thumbnails=arguments.thumbnails), flush=True
             )
         except InputError as error:
             if len(jobs) == 1:
