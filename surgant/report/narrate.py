@@ -70,6 +70,11 @@ def _report(
     checkpoint: Checkpoint, video: Video, name: str, truth: Mapping[str, Timeline], notices: Sequence[str]
 ) -> Report:
     workflow, reading = checkpoint.require_workflow(), checkpoint.read(video)
+    if reading.offline.keys().isdisjoint(workflow.tracks):
+        raise InputError(
+            f"{checkpoint.folder or 'This model'} learnt no {' or '.join(workflow.tracks)} from video, so it "
+            "has no timeline to tell. Train on cases that have both video and those labels."
+        )
     return Report(
         case=name,
         model=_model_name(checkpoint.folder) if checkpoint.folder else "unsaved",

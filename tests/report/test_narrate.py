@@ -174,6 +174,13 @@ def test_a_model_without_a_workflow_is_refused(video, tmp_path):
         narrate(checkpoint, video, tmp_path)
 
 
+def test_a_model_that_recognises_only_instruments_is_refused(video, tmp_path):
+    checkpoint = ColourCheckpoint()
+    checkpoint.scores = lambda features, causal: {"instrument": np.zeros((len(features), 2))}
+    with pytest.raises(InputError, match="learnt no phase from video"):
+        narrate(checkpoint, video, tmp_path)
+
+
 def test_a_trained_checkpoint_reports_an_unseen_case(trained_run, operations, tmp_path):
     [video] = operations.rglob("synthetic_05.*")
     assert (

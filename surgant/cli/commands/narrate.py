@@ -47,6 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
             arguments.out / name: (video,) for name, video in zip(folder_names(videos), videos, strict=True)
         }
     checkpoint = load_checkpoint(arguments.model)
+    checkpoint.require_workflow()  # once, not for each video
     corpus = arguments.data and read_corpus(
         arguments.data, procedure=checkpoint.procedure, label_fps=arguments.label_fps
     )
