@@ -83,7 +83,8 @@ def _script_data(report: Report, folder: Path, colours: dict[str, dict[str, str]
         "parts": [
             {"name": path.name, "url": None if path.is_dir() else _link(path, folder), "start": start}
             for path, start in report.parts
-        ],
+        ]
+        or [{"name": None, "url": None, "start": 0}],  # a decord reader does not tell its file
         "lanes": lanes,
         "outlook": report.outlook and _outlook(report.outlook),
     }

@@ -185,12 +185,18 @@ def test_awkward_text_stays_text(show, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("gone.mp4", "not found"), ("old.avi", "cannot play"), ("frames", "folder of frames")]
+    ("name", "cause"),
+    [
+        ("gone.mp4", "not found"),
+        ("old.avi", "cannot play"),
+        ("frames", "folder of frames"),
+        (None, "not made from a file"),
+    ],
 )
 def test_without_a_playable_video_the_page_says_why_and_works(show, report, tmp_path, name, cause):
     write_video(tmp_path / "old.avi", *OPERATION)
     (tmp_path / "frames").mkdir()
-    page = show(replace(report, parts=[Part(tmp_path / name, 0)]))
+    page = show(replace(report, parts=[Part(tmp_path / name, 0)] if name else []))
     expect(page.locator("#no-video")).to_contain_text(cause)
     page.locator(".course a").last.click()
     expect(page.locator(".position")).to_have_text("1:15 / 1:40")

@@ -65,7 +65,7 @@ class Player {
   #load(part) {
     this.#part = part;
     if (part.url) this.#video.src = part.url;
-    else this.#explain("There is no video to play", `${part.name} is a folder of frames.`);
+    else this.#explain("There is no video to play", part.name ? `${part.name} is a folder of frames.` : "The report was not made from a file.");
   }
 
   #show() {
