@@ -140,13 +140,16 @@ def _pattern(group: list[Stretch], track: str) -> tuple[str, list[str]]:
         return f"For {seconds} the {track} is uncertain; the model suggests {listed(named + more)}", named
     if len(visits) == 1:
         return f"For {seconds}, {named[0]} was seen on and off", named
+    worded = {
+        label: label if any(v.confident for v in visits[label]) else f"possibly {label}" for label in named
+    }
     if all(len(each) == 1 for each in visits.values()):
-        return f"In quick succession came {listed(named + more)}, in {seconds} together", named
+        return f"In quick succession came {listed([*worded.values(), *more])}, in {seconds} together", named
     if round_:
-        text = f"Over {seconds}, the sequence {' → '.join(round_)} was run {how_often(repeats)}"
-        rest = [label for label in named if label not in round_] + more
+        text = f"Over {seconds}, the sequence {' → '.join(worded[label] for label in round_)} was run {how_often(repeats)}"
+        rest = [worded[label] for label in named if label not in round_] + more
         return f"{text}, along with {listed(rest)}" if rest else text, named
-    counted = [f"{label} ({how_often(len(visits[label]))})" for label in named]
+    counted = [f"{worded[label]} ({how_often(len(visits[label]))})" for label in named]
     return f"For {seconds}, work went back and forth between {listed(counted + more)}", named
 
 

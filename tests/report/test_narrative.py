@@ -134,6 +134,13 @@ def test_rapid_gestures_are_grouped():
     assert course[1].details[0] == "G2: Doing G2."
 
 
+def test_a_guess_within_a_group_is_not_told_as_a_fact():
+    _, course = tell(report_of(("G1", 5), ("G2", 5, 0.4), ("G3", 5), track="gesture"))
+    assert texts(course) == [
+        "In quick succession came G1, possibly G2 and G3, in 15 s together; 5 s of this is uncertain."
+    ]
+
+
 def test_hours_of_flicker_take_few_sentences():
     _, course = tell(report_of(*[("access", 1), ("repair", 2)] * 3600))
     assert len(course) == 12
