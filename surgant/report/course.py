@@ -10,7 +10,7 @@ import numpy as np
 from processing_surgant.procedure import INSTRUMENT
 from surgant.report.comparison import compare
 from surgant.report.content import Report, Stretch, by_label, returning, total_seconds
-from surgant.report.grouping import bridged, commonest_round, told_together
+from surgant.report.grouping import bridged, commonest_round, rapid_seconds, told_together
 from surgant.report.phrases import Sentence, capitalised, how_often, listed, spoken, usual_range
 
 MOST_NAMED = 5  # in one group
@@ -48,6 +48,7 @@ class _Teller:
         self.stretches, self.unseen = bridged(report.stretches(track))
         self.comparisons = compare(report, track)
         self.returns = set(returning(self.stretches))
+        self.rapid = rapid_seconds(track, report.duration)
         self.undescribed = {label.name: label.sentences[0] for label in self.track.labels if label.sentences}
         self.transitions, self.ways_back = cycle(_NEXT), cycle(_BACK)
         self.before = {later: earlier for earlier, later in pairwise(self.stretches)}
@@ -59,7 +60,7 @@ class _Teller:
     def sentences(self) -> Iterator[Sentence]:
         """Yield a sentence for each stretch, or for each run of minor ones within a chapter."""
         for _, chapter in groupby(self.stretches, self._chapter):
-            for told in told_together(chapter, self.returns):
+            for told in told_together(chapter, self.returns, self.rapid):
                 yield self._several(told) if told[1:] else self._one(told[0])
                 self.latest = next((each.label for each in told[::-1] if each.confident), self.latest)
 
@@ -146,7 +147,8 @@ def _pattern(group: list[Stretch], track: str) -> tuple[str, list[str]]:
     if all(len(each) == 1 for each in visits.values()):
         return f"In quick succession came {listed([*worded.values(), *more])}, in {seconds} together", named
     if round_:
-        text = f"Over {seconds}, the sequence {' → '.join(worded[label] for label in round_)} was run {how_often(repeats)}"
+        sequence = " → ".join(worded[label] for label in round_)
+        text = f"Over {seconds}, the sequence {sequence} was run {how_often(repeats)}"
         rest = [worded[label] for label in named if label not in round_] + more
         return f"{text}, along with {listed(rest)}" if rest else text, named
     counted = [f"{worded[label]} ({how_often(len(visits[label]))})" for label in named]

@@ -8,7 +8,8 @@ from itertools import groupby
 from surgant.report.content import Stretch, by_label, total_seconds
 
 RAPID_SECONDS = 20  # a briefer stretch gets no sentence of its own when it is one of several
-PASSING_SECONDS = 300  # nor does a briefer return, or a briefer doubt
+RAPID_SHARE = 0.05  # of the recording; unless it is a gesture, a longer stretch is not rapid
+PASSING_SECONDS = 300  # a briefer return, or a briefer doubt, is grouped like a rapid stretch
 FEWEST_GROUPED = 3
 LONGEST_GROUP_SECONDS = 900
 LONGEST_ROUND = 5  # labels
@@ -32,12 +33,19 @@ def bridged(stretches: list[Stretch]) -> tuple[list[Stretch], defaultdict[float,
     return joined, unseen
 
 
-def told_together(stretches: Iterable[Stretch], returns: Container[Stretch]) -> Iterator[list[Stretch]]:
+def rapid_seconds(track: str, duration: float) -> float:
+    """Return the length under which a stretch is rapid, so that a short video still gets a course."""
+    return RAPID_SECONDS if track == "gesture" else min(RAPID_SECONDS, RAPID_SHARE * duration)
+
+
+def told_together(
+    stretches: Iterable[Stretch], returns: Container[Stretch], rapid: float
+) -> Iterator[list[Stretch]]:
     """Yield the stretches of each sentence: one, or several minor ones."""
 
     def is_minor(stretch: Stretch) -> bool:
         passing = stretch in returns or stretch.uncertain
-        return stretch.seconds < (PASSING_SECONDS if passing else RAPID_SECONDS)
+        return stretch.seconds < (PASSING_SECONDS if passing else rapid)
 
     for minor, run in groupby(stretches, is_minor):
         for group in _groups(list(run)):

@@ -134,6 +134,11 @@ def test_rapid_gestures_are_grouped():
     assert course[1].details[0] == "G2: Doing G2."
 
 
+def test_a_short_videos_phases_get_a_sentence_each():
+    _, course = tell(report_of(("access", 5), ("repair", 12), ("closure", 5)))
+    assert [each.labels for each in course] == [(name,) for name in PHASES]
+
+
 def test_a_guess_within_a_group_is_not_told_as_a_fact():
     _, course = tell(report_of(("G1", 5), ("G2", 5, 0.4), ("G3", 5), track="gesture"))
     assert texts(course) == [
