@@ -41,7 +41,7 @@ def test_from_a_recorders_folder_to_reports_with_both_models(ward, backbone, hub
     common = ["--use-cpu", "--test-cases", 5, "--no-score-test-cases", "--crop", 2, 2, 28, 28, "--output-dir"]
     models = ["--encoder", backbone("dinov2"), "--language-model", backbone("gpt2")]
     run("train", "--data", ward, *models, "--max-steps", 2, *common, tmp_path / "surgant")
-    clip = ["--clip", write_clip(tmp_path / "base"), "--trained-blocks", 2, "--learning-rate", 3e-3]
+    clip = ["--clip", write_clip(tmp_path / "base"), "--learning-rate", 3e-3]
     run("train-clip", "--stages", ward, *clip, "--max-steps", 30, *common, tmp_path / "clip")
 
     unseen = ward / f"{PATIENT} 5"

@@ -1,7 +1,6 @@
 """Builds a fresh SurgAnt model and its processor from pretrained backbones."""
 
-import json
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -11,18 +10,15 @@ from transformers import (
     AutoModelForCausalLM,
     AutoTokenizer,
     GenerationConfig,
-    image_utils,
 )
-from transformers.utils import cached_file
 
 from configuration_surgant import SurgAntConfig
 from modeling_surgant.clip_loading import CLIP_MODEL_TYPES, load_clip
 from modeling_surgant.modeling_surgant import SurgAntModel
-from processing_surgant.frames import FrameSampling
 from processing_surgant.procedure import Procedure
 from processing_surgant.processing_surgant import SurgAntProcessor
 from surgant import InputError
-from surgant.inference.loading import loading, reachable
+from surgant.inference.loading import loading, pretrained_sampling, reachable
 
 MAX_ANSWER_TOKENS = 128
 
@@ -39,7 +35,7 @@ def build(
     with loading(encoder):
         source = reachable(encoder)
         vision_tower = load_vision_tower(source)
-        sampling = FrameSampling(fps=fps, crop=crop, **_preprocessing(source, vision_tower.config))
+        sampling = replace(pretrained_sampling(source, vision_tower.config), fps=fps, crop=crop)
     with loading(language_model):
         source = reachable(language_model)
         language = load_language_model(source)
@@ -84,14 +80,3 @@ def load_vision_tower(name: str) -> Any:
     ):
         raise InputError(f"{name} is not a per-frame ViT. Give DINOv2, ViT, CLIP or X-CLIP as --encoder.")
     return AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
-
-
-def _preprocessing(name: str, config: Any) -> dict[str, Any]:
-    path = cached_file(name, "preprocessor_config.json", _raise_exceptions_for_missing_entries=False)
-    saved = json.loads(Path(path).read_bytes()) if path else {}
-    return {
-        # DINOv2 takes any size, and is used at 224 although its config says 518.
-        "size": min(config.image_size, 224) if config.model_type.startswith("dinov2") else config.image_size,
-        "mean": saved.get("image_mean", image_utils.IMAGENET_DEFAULT_MEAN),
-        "std": saved.get("image_std", image_utils.IMAGENET_DEFAULT_STD),
-    }

@@ -1,5 +1,6 @@
 """Scores labels by how well CLIP's embedding of a frame matches their sentences."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from processing_surgant.procedure import Procedure
 from surgant import InputError
 
 Frequencies = Mapping[str, Sequence[float]]  # by track: each label's share of the training frames
+logger = logging.getLogger(__name__)
 
 
 class TextBank:
@@ -28,14 +30,11 @@ class TextBank:
         banks = [label.sentences or (label.name,) for track in tracks for label in track.labels]
         self.sentence_counts = [len(bank) for bank in banks]
         sentences = [sentence for bank in banks for sentence in bank]
-        tokens = tokenizer(sentences, padding=True, return_tensors="pt", verbose=False)
-        self.input_ids: Tensor = tokens.input_ids
-        if self.input_ids.shape[1] > max_tokens:
-            longest = sentences[int(tokens.attention_mask.sum(1).argmax())]
-            raise InputError(
-                f'The sentence "{longest[:60]}..." has {self.input_ids.shape[1]} tokens, and this CLIP reads '
-                f"{max_tokens}. Shorten it, or split it into several."
-            )
+        if cut := [one for one in sentences if len(tokenizer(one, verbose=False).input_ids) > max_tokens]:
+            logger.warning('This CLIP reads only the first %d tokens of "%s..."', max_tokens, cut[0][:60])
+        self.input_ids: Tensor = tokenizer(
+            sentences, padding=True, truncation=True, max_length=max_tokens, return_tensors="pt"
+        ).input_ids
 
 
 class LabelScorer:

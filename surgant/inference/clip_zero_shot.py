@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from transformers import AutoTokenizer, CLIPConfig, CLIPImageProcessorPil
+from transformers import AutoTokenizer, CLIPConfig
 from transformers.utils import cached_file
 
 from modeling_surgant.clip_loading import load_clip
@@ -16,7 +16,7 @@ from surgant.inference.clip_checkpoint import (
     frame_embedder,
     read_recognition,
 )
-from surgant.inference.loading import best_device, loading, reachable
+from surgant.inference.loading import best_device, loading, pretrained_sampling, reachable
 
 
 def procedure_of(sentences: Iterable[str]) -> Procedure:
@@ -42,6 +42,4 @@ def clip_sampling(name: str | Path, config: CLIPConfig) -> FrameSampling:
     """Return a staged checkpoint's preprocessing, or any other CLIP's size and colour statistics."""
     if path := cached_file(name, RECOGNITION_FILE, _raise_exceptions_for_missing_entries=False):
         return FrameSampling(**read_recognition(Path(path))["sampling"])
-    saved, _ = CLIPImageProcessorPil.get_image_processor_dict(name)
-    mean, std = (saved.get(key, getattr(CLIPImageProcessorPil, key)) for key in ("image_mean", "image_std"))
-    return FrameSampling(size=config.vision_config.image_size, mean=mean, std=std)
+    return pretrained_sampling(name, config.vision_config)

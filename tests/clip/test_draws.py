@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from processing_surgant.procedure import Procedure
-from surgant import InputError
 from surgant.inference.clip_labels import TextBank
 from surgant.procedures import builtin
 from surgant.training.clip.draws import EpochSampler, balanced
@@ -57,9 +56,10 @@ def test_a_label_without_frames_is_rare_but_possible():
     assert sum(shares) == pytest.approx(1)
 
 
-def test_a_sentence_too_long_for_clip_is_refused_not_cut():
+def test_a_sentence_too_long_for_clip_keeps_its_end_token_and_is_reported(caplog):
     procedure = Procedure.from_dict(
         {"tracks": {"phase": {"labels": {"a": {"sentences": ["hook " * 90]}, "b": {}}}}}
     )
-    with pytest.raises(InputError, match=r"hook hook.*92 tokens"):
-        TextBank(procedure, tokenizer(), 77)
+    ids = TextBank(procedure, tokenizer(), 77).input_ids
+    assert (ids.shape[1], ids[0, -1]) == (77, tokenizer().pad_token_id)
+    assert 'first 77 tokens of "hook hook' in caplog.text

@@ -217,3 +217,21 @@ def test_a_test_case_that_earlier_weights_have_seen_is_refused(
     assert main(command(tmp_path, [cholec80, cholec80], "--test-cases 1-3")) == 2
     assert main(command(tmp_path, [cholec80], f"--test-cases 1 --clip {two_stages}")) == 2
     assert capsys.readouterr().err.count("was trained or validated on") == 2
+
+
+def test_a_shallow_bare_clip_trains_and_learns_the_workflow_from_labels_without_video(
+    tiny_clip, cholec80, tmp_path
+):
+    shallow = shutil.copytree(tiny_clip, tmp_path / "shallow")
+    (shallow / "preprocessor_config.json").unlink()
+    config = json.loads((shallow / "config.json").read_text())
+    config["text_config"]["num_hidden_layers"] = 2
+    (shallow / "config.json").write_text(json.dumps(config))
+    labels = layouts.write_cholec80(tmp_path / "labels", range(5, 9), video=False)
+    flags = (
+        f"--clip {shallow} --data {labels} --test-cases 4 --output-dir {tmp_path / 'run'} --use-cpu {QUICK}"
+    )
+    assert main(["train-clip", "--stages", str(cholec80), *flags.split()]) == 0
+    checkpoint = load_checkpoint(tmp_path / "run")
+    assert checkpoint.record.settings["trained_blocks"] == 2
+    assert checkpoint.workflow.usual_surgery.cases >= 6

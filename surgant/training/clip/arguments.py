@@ -9,6 +9,7 @@ from surgant.inference.loading import reachable
 from surgant.training.arguments import CaseArguments, flag
 
 DEFAULT_CLIP = "openai/clip-vit-base-patch32"
+TRAINED_BLOCKS = 3
 LEAST_STEPS = 200  # of a stage whose length is not given, however few its frames
 PAPER: dict[str, Any] = {
     "learning_rate": 5e-5,
@@ -39,8 +40,11 @@ class ClipArguments(CaseArguments):
     stages: list[str] = flag(
         None, "a folder of cases for each stage, in order", required=True, metavar="DATA"
     )
+    data: list[str] = flag((), "more folders for the last stage, such as labels without video")
     clip: str = flag(DEFAULT_CLIP, "the CLIP or X-CLIP model to start from")
-    trained_blocks: int = flag(3, "how many of the last blocks of each tower train")
+    trained_blocks: int | None = flag(
+        None, f"how many of each tower's last blocks train (default: {TRAINED_BLOCKS})"
+    )
     balance: str | None = flag(None, "how training frames are drawn", choices=("soft", "up", "down", "none"))
     patch_share: float = flag(0.25, "the share of a frame's patches that the trained blocks see in training")
     sequence: bool = flag(True, "train the sequence transformer, and keep it if it helps in validation")

@@ -59,4 +59,4 @@ def _train_split(run: ClipArguments, stages: Sequence[Stage], fold: ClipArgument
         if fold.compare:
             record_comparison(trained, checkpoint, fold)
         del model, checkpoint
-        finish(fold, [stage.source], has_test_video=bool(stage.filmed(stage.split.test)))
+        finish(fold, [stage.source, *fold.data], has_test_video=bool(stage.filmed(stage.split.test)))

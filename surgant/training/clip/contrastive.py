@@ -17,7 +17,7 @@ from surgant.data.timeline import UNLABELLED
 from surgant.inference.loading import loading
 from surgant.kernels import with_fast_kernels
 from surgant.storage import writing_to
-from surgant.training.clip.arguments import LEAST_STEPS, ClipArguments
+from surgant.training.clip.arguments import LEAST_STEPS, TRAINED_BLOCKS, ClipArguments
 from surgant.training.clip.draws import CachedFrames, EpochSampler
 from surgant.training.clip.plan import Stage
 from surgant.training.clip.views import View, cached_views, every_camera
@@ -56,8 +56,10 @@ def load_for_stage(name: str | Path, arguments: ClipArguments) -> CachedCLIP:
     """Load weights onto this process's device, with all but the last blocks frozen."""
     with loading(name):
         model = load_clip(name, CachedCLIP)
+    depths = (tower.num_hidden_layers for tower in (model.config.vision_config, model.config.text_config))
+    blocks = min(TRAINED_BLOCKS, *depths) if arguments.trained_blocks is None else arguments.trained_blocks
     try:
-        model.train_last_blocks(arguments.trained_blocks, temperature=not arguments.follows_paper)
+        model.train_last_blocks(blocks, temperature=not arguments.follows_paper)
     except ValueError as error:
         raise InputError(f"{name}: {error} Change --trained-blocks.") from error
     return with_fast_kernels(model).to(arguments.device)
@@ -162,9 +164,8 @@ def save_stage(model: CachedCLIP, stage: Stage, arguments: ClipArguments, folder
     pictures = CLIPImageProcessorPil(
         size=square, crop_size=square, do_center_crop=False, image_mean=sampling.mean, image_std=sampling.std
     )
-    settings = {
-        name: getattr(arguments, name) for name in ("preset", "learning_rate", "trained_blocks", "seed")
-    }
+    settings = {name: getattr(arguments, name) for name in ("preset", "learning_rate", "seed")}
+    settings["trained_blocks"] = model.trained_blocks
     settings |= {"labels": arguments.preset, "earlier_procedures": list(stage.earlier_procedures)}
     with writing_to(folder):
         model.save_stock(folder)

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from torch import Tensor
@@ -75,10 +74,12 @@ def read_stages(arguments: ClipArguments, config: CLIPConfig) -> list[Stage]:
     stages = []
     for number, source in enumerate(arguments.stages, 1):
         rules: Any = arguments.preset
-        corpus = checked(read_corpus(Path(source), rules=rules, label_fps=arguments.label_fps))
+        is_last = number == len(arguments.stages)
+        folders = [source, *arguments.data] if is_last else [source]
+        corpus = checked(read_corpus(folders, rules=rules, label_fps=arguments.label_fps))
         if arguments.follows_paper:
             corpus = replace(corpus, procedure=_in_papers_words(corpus.procedure))
-        crop = tuple(arguments.crop) if arguments.crop and number == len(arguments.stages) else None
+        crop = tuple(arguments.crop) if arguments.crop and is_last else None
         sampling = replace(pretrained, fps=_sampling_rate(arguments, corpus, source), crop=crop)
         try:
             bank = TextBank(corpus.procedure, tokenizer, config.text_config.max_position_embeddings)
