@@ -22,7 +22,7 @@ from surgant.training.answers.command import main as train
 from surgant.training.run import is_finished
 
 logger = logging.getLogger(__name__)
-CASES = 7
+CASES = 6
 NOTICE_FILE = "SYNTHETIC.txt"
 NOTICE = "Everything here is synthetic: drawn operations, which show how SurgAnt works and not how well."
 _TRAINING = (

@@ -44,7 +44,7 @@ def test_the_real_demo_beats_its_no_video_baseline(tmp_path, capsys):
     assert float(forecast["phase_left_mae"]) < float(blind["phase_left_mae"])
 
     checkpoint = load_checkpoint(tmp_path / "model")
-    features = checkpoint.read(tmp_path / "operations" / "synthetic_07.mp4").features
+    features = checkpoint.read(tmp_path / "operations" / "synthetic_06.mp4").features
     new_wordings = ["Which phase is next?", "What is the patient's temperature?"]
     answer, refusal = checkpoint.answerer.answer(features, [30, 30], new_wordings)
     assert questions_for(checkpoint.procedure)["next_phase"].parse(answer)
