@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from PIL import Image
 from tabulate import tabulate
 
 from processing_surgant.questions import questions_for
@@ -16,10 +17,11 @@ from surgant.evaluation.baselines import Baselines
 from surgant.inference.pipeline import AnticipationPipeline
 from surgant.questions import CaseQuestions
 from surgant.report.narrate import narrate
-from surgant.storage import writing_to
+from surgant.storage import atomic_path, writing_to
 from surgant.times import format_time
 from surgant.training.answers.command import main as train
 from surgant.training.run import is_finished
+from surgant.video import open_video
 
 logger = logging.getLogger(__name__)
 CASES = 6
@@ -57,7 +59,18 @@ def demo(out: Path, training_flags: Sequence[str] = (), pace: float = 1) -> Path
     body = [[metric, *(scores.rows.get(system, {}).get(metric) for system in _SYSTEMS)] for metric in metrics]
     print("At moments spread over the synthetic operation (accuracy in percent, mean error in minutes):")
     print(tabulate(body, ["", *_SYSTEMS.values()], floatfmt=".1f", missingval="-"))
+    _save_clip(unseen, out / "frames")
     return narrate(ask.checkpoint, unseen.parts, out / "report", truth=unseen, synthetic=True)
+
+
+def _save_clip(case: Case, folder: Path) -> None:
+    """Leave eight frames for the README's example, which reads no video."""
+    video = open_video(case.parts)
+    for number, frame in enumerate(
+        video.frames_at([max(0, video.duration / 2 - 4 * n) for n in range(7, -1, -1)])
+    ):
+        with atomic_path(folder / f"{number}.png") as scratch:
+            Image.fromarray(frame).save(scratch, "PNG")
 
 
 def _answers(ask: AnticipationPipeline, case: Case, baselines: Baselines) -> str:

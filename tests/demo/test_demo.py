@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -21,6 +22,12 @@ def test_the_demo_ends_with_a_report_and_can_be_run_again(backbone, tmp_path, ca
     printed = capsys.readouterr().out
     assert "synthetic" in report.read_text("utf-8")
     assert printed.count("truth: ") == printed.count("no video: ") == 14
+    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
+    exec(
+        re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1].replace("surgant-demo", tmp_path.as_posix()),
+        {},
+    )
+    assert capsys.readouterr().out.startswith("[")
     assert demo(tmp_path, ["--no-such-flag"]) == report
     assert capsys.readouterr().out == printed
 
