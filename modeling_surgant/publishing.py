@@ -3,7 +3,7 @@
 import filecmp
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any, Self
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, snapshot_download
 from huggingface_hub.errors import HfHubHTTPError
 from transformers.dynamic_module_utils import get_relative_import_files
+from transformers.utils import cached_file
 
 CARD_FILE = "README.md"
 # Only what is named here is sent: never the split, the run's flags, an optimiser's state or a stray file.
@@ -79,7 +80,11 @@ class Source:
         subfolder = options.pop("subfolder", "")
         if Path(self.name).is_absolute():
             return Path(self.name, subfolder)
-        return Path(snapshot_download(self.name, ignore_patterns=list(_WEIGHTS), **options), subfolder)
+        with suppress(OSError):  # with the network off, the cache's files must do
+            snapshot_download(self.name, ignore_patterns=list(_WEIGHTS), **options)
+        return Path(
+            cached_file(self.name, "config.json", **{**self.options, "local_files_only": True})
+        ).parent
 
     def pass_on(self, target: Path) -> None:
         """Copy what a model that is saved again must not lose, such as which cases it has seen."""

@@ -36,7 +36,7 @@ def loading(name: str | Path) -> Iterator[None]:
         if Path(name).is_dir():
             remedy = "Check that the folder holds a whole model."
         else:
-            remedy = "Check the name, the network and your access (`hf auth login`), or give a local folder."
+            remedy = "There is no such folder. For a model on the Hub, check the name, the network and your access."
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:300]
         raise InputError(f"The model {name} cannot be loaded. {remedy} ({cause})") from error
     finally:
@@ -44,22 +44,24 @@ def loading(name: str | Path) -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def reachable(name: str) -> str:
+def reachable(name: str, revision: str | None = None) -> str:
     """Return a model's name or, with the network off, its cached folder, which spares minutes of retries."""
     if Path(name).is_dir():
         return name
     with loading(name):
         try:
-            model_info(name, timeout=_PATIENCE)
+            model_info(name, revision=revision, timeout=_PATIENCE)
         except (httpx.TransportError, OfflineModeIsEnabled):
-            return snapshot_download(name, local_files_only=True)
+            return str(
+                Path(cached_file(name, "config.json", revision=revision, local_files_only=True)).parent
+            )
     return name
 
 
 def model_folder(name: str | Path, revision: str | None = None) -> Path:
     """Return a model's folder, after downloading it if it is on the Hub."""
-    if Path(name).is_dir():
-        return Path(name)
+    if (folder := Path(reachable(str(name), revision))).is_dir():
+        return folder
     with loading(name):
         wanted = ["*.json", "*.yaml", "*.safetensors", "*.txt", "*.py", "*.md", "*.jinja", "tokenizer.model"]
         return Path(

@@ -18,7 +18,10 @@ VALIDATIONS = 5  # in a run, unless the flags say how often
 
 def flag(default: Any, help: str, **argparse_options: Any) -> Any:
     """Declare a dataclass field that is also a command-line flag."""
-    return field(default=default, metadata={"help": help, **argparse_options})
+    metadata = {"help": help, **argparse_options}
+    if isinstance(default, list):
+        return field(default_factory=default.copy, metadata=metadata)
+    return field(default=default, metadata=metadata)
 
 
 @dataclass

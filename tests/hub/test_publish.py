@@ -105,6 +105,7 @@ def test_exports_give_the_same_logits(trained_run, backbone, tmp_path, monkeypat
     sources = {"encoder": "dinov2", "language_model": "gpt2"}
     record["backbones"] = {role: {"name": f"lab/{kind}", "revision": kind} for role, kind in sources.items()}
     (run / "training_record.json").write_text(json.dumps(record))
+    monkeypatch.setattr(loading, "model_info", lambda *args, **kwargs: None)
     monkeypatch.setattr(loading, "snapshot_download", lambda name, revision, **_: backbone(revision))
 
     small, merged = export(run, "small", "--trained-only"), export(run, "merged", "--merged")

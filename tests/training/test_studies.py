@@ -2,6 +2,13 @@ import json
 
 from surgant.cli.main import main
 from surgant.training.answers import studies
+from surgant.training.arguments import parse_arguments
+
+
+def test_a_study_has_default_seeds_and_language_models():
+    flags = ["--vary", "language-model", "--data", "d", "--output-dir", "o"]
+    arguments = parse_arguments(studies.StudyArguments, flags, "study", {})
+    assert (arguments.seeds, arguments.language_models[1]) == ([0, 1, 2], "Qwen/Qwen3-0.6B")
 
 
 def test_a_study_gives_one_table_and_carries_on_where_it_stopped(

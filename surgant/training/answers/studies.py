@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -43,9 +44,9 @@ class StudyArguments(AnswerArguments):
     vary: str = flag(
         None, "the paper's Table 3, 4 or 6", choices=("fusion", "language-model", "frames"), required=True
     )
-    seeds: list[int] = flag((0, 1, 2), "a run of each variant for each")
-    language_models: list[str] = flag(("openai-community/gpt2", "Qwen/Qwen3-0.6B"), "to compare")
-    moments: int = flag(300, "about how many moments of the test cases are asked about; 0 for all")
+    seeds: list[int] = flag([0, 1, 2], "a run of each variant for each")
+    language_models: list[str] = flag(["openai-community/gpt2", "Qwen/Qwen3-0.6B"], "to compare")
+    moments: str = flag("300", "about how many moments of the test cases are asked about, or `all`")
 
 
 def main(argv: Sequence[str]) -> None:
@@ -61,6 +62,8 @@ def main(argv: Sequence[str]) -> None:
             "A study takes no --cross-validate, --recognition-only, --push-to-hub or "
             "--resume-from-checkpoint."
         )
+    if not re.fullmatch(r"all|[1-9][0-9]*", arguments.moments):
+        raise InputError(f"--moments takes a number above 0, or `all`, not `{arguments.moments}`.")
     corpus = read_cases(arguments)
     run.train_each_split(arguments, corpus, partial(_study, corpus))
 
@@ -103,11 +106,10 @@ def _scores(corpus: Corpus, arguments: StudyArguments, split: Split) -> Mapping[
         logger.info("Training %s.", arguments.output_dir)
         train_split(corpus, arguments, split)
     options: dict[str, Any] = {name: getattr(arguments, name) for name in ("data", "labels", "label_fps")}
+    moments = None if arguments.moments == "all" else int(arguments.moments)
     # All systems are scored on the questions that the language model was asked.
     scores = (
-        evaluate(arguments.output_dir, moments=arguments.moments or None, control=False, **options)
-        .board("language_model")
-        .rows
+        evaluate(arguments.output_dir, moments=moments, control=False, **options).board("language_model").rows
     )
     if arguments.should_save:
         with atomic_path(saved) as scratch:

@@ -40,7 +40,7 @@ class ClipArguments(CaseArguments):
     stages: list[str] = flag(
         None, "a folder of cases for each stage, in order", required=True, metavar="DATA"
     )
-    data: list[str] = flag((), "more folders for the last stage, such as labels without video")
+    data: list[str] = flag([], "more folders for the last stage, such as labels without video")
     clip: str = flag(DEFAULT_CLIP, "the CLIP or X-CLIP model to start from")
     trained_blocks: int | None = flag(
         None, f"how many of each tower's last blocks train (default: {TRAINED_BLOCKS})"
