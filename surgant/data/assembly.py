@@ -85,7 +85,7 @@ def _by_track(findings: Findings, vocabulary: Vocabulary) -> dict[str, list[Span
     for (track_spelling, spelling), spans in written.items():
         if findings.problems.is_full:
             break
-        again = f" (and {len(spans) - 1} more times)" if len(spans) > 1 else ""
+        again = f" ({len(spans)} times in all)" if len(spans) > 1 else ""
         with findings.problems.collecting(f"{spans[0].place}{again}"):
             track, label = vocabulary.resolve(track_spelling, spelling)
             key = (track, label_key(label or spelling))

@@ -36,7 +36,7 @@ def loading(name: str | Path) -> Iterator[None]:
         if Path(name).is_dir():
             remedy = "Check that the folder holds a whole model."
         else:
-            remedy = "There is no such folder. For a model on the Hub, check the name, the network and your access."
+            remedy = "There is no such folder. On the Hub, check the name, the network and your access."
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:300]
         raise InputError(f"The model {name} cannot be loaded. {remedy} ({cause})") from error
     finally:

@@ -14,6 +14,7 @@ from typing import Any
 
 from transformers import Trainer
 from transformers.trainer_utils import IntervalStrategy, SaveStrategy
+from transformers.utils.logging import disable_progress_bar
 
 from surgant import InputError
 from surgant.data.case import Case, Corpus, Split
@@ -62,6 +63,7 @@ def claimed(arguments: CaseArguments, cases: Iterable[Case]) -> Iterator[None]:
     The same flags and cases take up an interrupted run; any others are refused.
     """
     folder, settings = Path(arguments.output_dir), refuse_another(arguments, cases)
+    disable_progress_bar()  # transformers' own, at each save; training and encoding keep theirs
     wait_for_everyone(arguments)
     with locked(folder, wait=False) if arguments.should_save else nullcontext():
         _save_run(arguments, {"finished": False, "settings": settings})
