@@ -39,7 +39,10 @@ def by_case_text(evaluation: Evaluation, metric: str | None = None) -> str:
     _refuse_unknown(metric, "metric", had)
     systems = [system for system, row in evaluation.rows.items() if metric in row]
     rows = [[case, *(_number(row[s].get(metric)) for s in systems)] for case, row in evaluation.cases.items()]
-    return f"{metric} by case:\n\n{_table(rows, ['case', *systems])}"
+    sampled = (
+        " (a language model at its own moments only)" if set(systems) - evaluation.whole.rows.keys() else ""
+    )
+    return f"{metric} by case{sampled}:\n\n{_table(rows, ['case', *systems])}"
 
 
 def comparison_text(evaluation: Evaluation, system: str, other: str) -> str:

@@ -48,7 +48,7 @@ def test_phases_of_the_sheet_are_kept(folder):
 def test_an_unknown_label_comes_with_the_nearest(folder):
     write_csv(folder, [("a", 0, 2, "hemostasis"), ("b", 0, 2, "hemostasis")])
     message = refusal(folder)
-    assert "row 2 (and 1 more times): 'hemostasis'" in message and "the nearest is 'haemostasis'" in message
+    assert "row 2 (2 times in all): 'hemostasis'" in message and "the nearest is 'haemostasis'" in message
 
 
 def test_without_a_procedure_a_likely_slip_is_noted(tmp_path):
