@@ -59,8 +59,9 @@ class SurgAntPreTrainedModel(PreTrainedModel):
             for name in ("repo_id", "private", "token", "commit_message")
             if name in kwargs
         }
-        # Under its original names, a ViT's weights would be skipped when Trainer resumes.
-        super().save_pretrained(save_directory, **{"save_original_format": False, **kwargs})
+        # Every version of transformers reads a ViT's original names, but Trainer's resume skips them.
+        original = not Path(save_directory).name.startswith("checkpoint-")
+        super().save_pretrained(save_directory, **{"save_original_format": original, **kwargs})
         if self.source and kwargs.get("is_main_process", True):
             self.source.pass_on(Path(save_directory))
         if push_to_hub:

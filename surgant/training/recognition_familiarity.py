@@ -13,16 +13,19 @@ from torch.nn.functional import normalize
 from modeling_surgant.familiarity import Familiarity, distance
 from surgant.features import FrameEncoder
 
-TYPICAL_FRAMES, BLENDED = 256, 5
+TYPICAL_FRAMES, BLENDED = 256, 3
 # Shares of the median distance from a training frame to the nearest stranger, which suits any encoder.
-REACH = 0.5
+REACH = 0.52
 BLANK = 0.25  # a training frame this near a stranger shows no surgery either
 MARGIN = 1.5  # the reach is at least this many times the 90th percentile of the distance between cases
 
 
 def fit_familiarity(features: Iterable[Any], strangers: Tensor) -> Familiarity:
     """Learn from each training case's features (samples, F), and from those of `stranger_features`."""
-    frames = torch.cat([case[_spread(len(case))] for case in features])
+    spread = [(case, _spread(len(case))) for case in features]
+    frames = torch.cat([case[samples] for case, samples in spread])
+    # A short case repeats its frames, so that every case counts the same.
+    is_first = np.concatenate([np.diff(samples, prepend=-1) > 0 for _, samples in spread])
     to_strangers = distance(frames, strangers).clamp(min=0)
     scale = to_strangers.median()
     usable = np.flatnonzero(to_strangers >= BLANK * scale)
@@ -33,7 +36,7 @@ def fit_familiarity(features: Iterable[Any], strangers: Tensor) -> Familiarity:
         apart = torch.cat([distance(typical[owners == case], typical[owners != case]) for case in cases])
         reach = reach.maximum(MARGIN * apart.quantile(0.9))
     # A checkpoint is published, so it keeps blends of neighbours, and no one frame's features.
-    pool = frames[usable].float().unique(dim=0)
+    pool = frames[usable[is_first[usable]]].float()
     nearest = (normalize(typical.float()) @ normalize(pool).T).topk(min(BLENDED, len(pool))).indices
     typical = pool[nearest].mean(1)
     familiarity = Familiarity(frames.shape[1], len(typical), len(strangers))

@@ -2,6 +2,7 @@ import math
 
 import pytest
 import torch
+from safetensors.torch import load_file
 from torch.nn.functional import cross_entropy, gelu
 from torch.testing import assert_close
 
@@ -170,6 +171,13 @@ def test_only_projection_fusion_and_lora_move_also_after_loading(built, clips, t
         name for name in model.state_dict() if name.startswith(("projection", "fusion")) or "lora_" in name
     }
     assert moved_by_a_step(model, inputs) == moved_by_a_step(loaded, inputs) == expected
+
+
+def test_a_state_that_trainer_saves_has_the_models_own_names(built, tmp_path):
+    model, _ = built
+    model.save_pretrained(tmp_path / "checkpoint-1")
+    report = model.load_state_dict(load_file(tmp_path / "checkpoint-1" / "model.safetensors"), strict=False)
+    assert (report.unexpected_keys, report.missing_keys) == ([], ["language_model.lm_head.weight"])
 
 
 def test_merging_lora_changes_no_logit_also_after_loading(built, clips, tmp_path):
