@@ -69,7 +69,7 @@ def step_rows(stage: Stage, arguments: ClipArguments, repeats: int) -> list[tupl
     for model in (fast, stock_kernels):
         model.set_sentences(input_ids)
     states = fast.frozen_frame_states(pixels).half()
-    kept = 1 + int(np.ceil(arguments.patch_share * (states.shape[1] - 1)))
+    kept = 1 + int(np.ceil((states.shape[1] - 1) / 4))
     tokens = input_ids[drawn, : int(fast.sentence_ends[drawn].max()) + 1]
     steps = {
         "plain": stepper(plain, arguments.bf16, pixels, tokens, labels),
@@ -77,7 +77,7 @@ def step_rows(stage: Stage, arguments: ClipArguments, repeats: int) -> list[tupl
             stock_kernels, arguments.bf16, states, drawn, labels
         ),
         "the same loss": stepper(fast, arguments.bf16, states, drawn, labels),
-        "the default share of patches": stepper(fast, arguments.bf16, states[:, :kept], drawn, labels),
+        "a quarter of the patches": stepper(fast, arguments.bf16, states[:, :kept], drawn, labels),
     }
     seconds = best_seconds(steps, repeats)
     return [(f"CLIP step, {name}: times plain", seconds["plain"] / seconds[name]) for name in list(steps)[1:]]
@@ -130,10 +130,9 @@ def measure(
         (stage,) = read_stages(arguments, load_clip(clip).config)
         stage = replace(stage, split=Split(train=tuple(stage.corpus.cases)))
         rows = step_rows(stage, arguments, repeats)
-        arguments.patch_share = 1.0
         runs = {run.__name__: partial(run, stage, arguments) for run in (plain_epochs, our_epochs)}
         plain, ours = best_seconds(runs, repeats=1).values()
-    return [*rows, ("two CLIP epochs, all patches, with reading and caching: times plain", plain / ours)]
+    return [*rows, ("two CLIP epochs, with reading and caching: times plain", plain / ours)]
 
 
 if __name__ == "__main__":

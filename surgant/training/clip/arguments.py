@@ -16,7 +16,6 @@ PAPER: dict[str, Any] = {
     "lr_scheduler_type": "constant",
     "warmup_steps": 0,
     "max_grad_norm": 0,
-    "patch_share": 1.0,
 }
 
 
@@ -46,7 +45,7 @@ class ClipArguments(CaseArguments):
         None, f"how many of each tower's last blocks train (default: {TRAINED_BLOCKS})"
     )
     balance: str | None = flag(None, "how training frames are drawn", choices=("soft", "up", "down", "none"))
-    patch_share: float = flag(0.25, "the share of a frame's patches that the trained blocks see in training")
+    patch_share: float = flag(1.0, "the share of a frame's patches that the trained blocks see in training")
     sequence: bool = flag(True, "train the sequence transformer, and keep it if it helps in validation")
     compare: bool = flag(False, "score the paper's baselines and controls on the test cases too")
 
