@@ -59,6 +59,10 @@ def demo(out: Path, training_flags: Sequence[str] = (), pace: float = 1) -> Path
     body = [[metric, *(scores.rows.get(system, {}).get(metric) for system in _SYSTEMS)] for metric in metrics]
     print("At moments spread over the synthetic operation (accuracy in percent, mean error in minutes):")
     print(tabulate(body, ["", *_SYSTEMS.values()], floatfmt=".1f", missingval="-"))
+    print(
+        "The answers above are the forecast's. "
+        "The briefly trained language model has learnt mostly their form."
+    )
     _save_clip(unseen, out / "frames")
     return narrate(ask.checkpoint, unseen.parts, out / "report", truth=unseen, synthetic=True)
 

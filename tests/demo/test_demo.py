@@ -45,10 +45,11 @@ def test_the_real_demo_beats_its_no_video_baseline(tmp_path, capsys):
     table = re.findall(
         r"^(\w+_(?:accuracy|mae)) +(\S+) +(\S+) +(\S+)$", capsys.readouterr().out, re.MULTILINE
     )
-    forecast, alone, blind = ({row[0]: row[column] for row in table} for column in (1, 2, 3))
-    for metric in ("phase_accuracy", "next_phase_accuracy", "instrument_accuracy"):
-        assert min(float(forecast[metric]), float(alone[metric])) > float(blind[metric])
-    assert float(forecast["phase_left_mae"]) < float(blind["phase_left_mae"])
+    assert len(table) == 7
+    for metric, forecast, _, blind in table:
+        assert (
+            (float(forecast) < float(blind)) if metric.endswith("_mae") else (float(forecast) > float(blind))
+        )
 
     checkpoint = load_checkpoint(tmp_path / "model")
     features = checkpoint.read(tmp_path / "operations" / "synthetic_06.mp4").features

@@ -115,13 +115,22 @@ def test_accumulation_equals_a_larger_batch(train):
     assert_close(weights(accumulated), weights(large), atol=1e-5, rtol=1e-4)
 
 
-def test_two_processes_get_the_same_weights_as_one(train, training_flags, tmp_path, launch):
-    single = train("single", *SGD, "--per-device-train-batch-size", 4)
+def test_two_processes_get_the_same_weights_and_scores_as_one(train, training_flags, tmp_path, launch):
+    flags = [*SGD, "--train-cases", "1-2", "--test-cases", "3,5", "--score-test-cases"]
+    single = train("single", *flags, "--per-device-train-batch-size", 4)
     script = Path(__file__).parents[2] / "train_surgant.py"
     launch(
-        script, *training_flags, *SGD, "--output-dir", tmp_path / "two", SURGANT_CACHE=str(tmp_path / "cold")
+        script,
+        *training_flags,
+        *flags,
+        "--output-dir",
+        tmp_path / "two",
+        SURGANT_CACHE=str(tmp_path / "cold"),
     )
     assert_close(weights(tmp_path / "two"), weights(single), atol=1e-4, rtol=1e-3)
+    scores, expected = (load_checkpoint(run).record.scores for run in (tmp_path / "two", single))
+    for system in ("clock", "online", "offline"):
+        assert scores[system] == pytest.approx(expected[system], abs=0.01)
 
 
 @pytest.mark.parametrize(("encoder", "language_model"), [("vit", "qwen3"), ("clip", "mistral")])
