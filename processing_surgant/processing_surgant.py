@@ -164,6 +164,7 @@ class SurgAntProcessor(ProcessorMixin):
 
     @classmethod
     def from_pretrained(cls, name_or_path: str | Path, **kwargs: Any) -> Self:
+        kwargs.setdefault("trust_remote_code", False)  # or the tokenizer asks to run the config's code
         processor = super().from_pretrained(name_or_path, **kwargs)
         options = {name: kwargs[name] for name in _HUB_OPTIONS if name in kwargs}
         processor.procedure = Procedure.load(cached_file(name_or_path, PROCEDURE_FILE, **options))

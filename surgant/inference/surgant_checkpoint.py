@@ -68,7 +68,7 @@ def load(folder: Path, device: torch.device) -> SurgAntCheckpoint:
     for name in ("processor_config.json", "generation_config.json"):  # transformers would take defaults
         if not (folder / name).is_file():
             raise InputError(f"{folder} lacks {name}. Copy it again, or save its processor there too.")
-    processor = SurgAntProcessor.from_pretrained(folder, trust_remote_code=False)
+    processor = SurgAntProcessor.from_pretrained(folder)
     return SurgAntCheckpoint(load_model(folder).merge_lora().to(device), processor, folder)
 
 
