@@ -4,24 +4,26 @@ from typing import Any, ClassVar
 
 from transformers import AutoConfig, PreTrainedConfig
 
-FORMAT_VERSION = 1
+from .configuration_recogniser import FORMAT_VERSION, RecogniserConfig, backbone_config, refuse_later_format
 
 
 class SurgAntConfig(PreTrainedConfig):
-    """A per-frame ViT, the fusion block and a causal language model. The defaults are the paper's.
+    """A recogniser, whose encoder gives the features, the fusion block and a causal language model.
+
+    The defaults are the paper's.
 
     Example:
 
     ```python
-    >>> config = SurgAntConfig(vision_config=Dinov2Config(), text_config=GPT2Config(), num_frames=16)
+    >>> config = SurgAntConfig(recogniser_config=RecogniserConfig(), text_config=GPT2Config(), num_frames=16)
     >>> model = SurgAntModel(config)
     ```
     """
 
     model_type = "surgant"
-    sub_configs: ClassVar = {"vision_config": AutoConfig, "text_config": AutoConfig}
+    sub_configs: ClassVar = {"recogniser_config": RecogniserConfig, "text_config": AutoConfig}
 
-    vision_config: Any = None
+    recogniser_config: Any = None
     text_config: Any = None
     num_frames: int = 8  # of the clips in training; the model accepts any number
 
@@ -36,28 +38,38 @@ class SurgAntConfig(PreTrainedConfig):
     lora_dropout: float = 0.1
     lora_targets: list[str] | None = None  # None: chosen by the kind of language model
 
-    answers_questions: bool = True  # False if only the recognition head was trained
-    recognition: dict[str, Any] | None = None  # the recognition head's settings, if there is one
-    workflow: dict[str, Any] | None = None  # the workflow model, if there is one
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.format_version > FORMAT_VERSION:
-            raise ValueError(f"This checkpoint has format version {self.format_version}. Upgrade surgant.")
-        self.vision_config = _backbone_config(self.vision_config or {"model_type": "dinov2"})
-        self.text_config = _backbone_config(self.text_config or {"model_type": "gpt2"})
+        refuse_later_format(self.format_version)
+        if self.format_version == 1:
+            self.recogniser_config, self.format_version = _format_1_recogniser(kwargs), FORMAT_VERSION
+        if not isinstance(self.recogniser_config, PreTrainedConfig):
+            self.recogniser_config = RecogniserConfig(**self.recogniser_config or {})
+        self.text_config = backbone_config(self.text_config or {"model_type": "gpt2"})
         self.tie_word_embeddings = getattr(self.text_config, "tie_word_embeddings", False)
         super().__post_init__(**kwargs)
 
     @property
     def feature_size(self) -> int:
-        """The length of a frame's features: the class token, then the mean of the patches."""
-        return 2 * self.vision_config.hidden_size
+        """The length of a frame's features."""
+        return self.recogniser_config.feature_size
 
 
-def _backbone_config(config: Any) -> PreTrainedConfig:
-    config = AutoConfig.for_model(**config) if isinstance(config, dict) else config
-    config.name_or_path = ""  # a local path would be published with the checkpoint
+def _format_1_recogniser(saved: dict[str, Any]) -> RecogniserConfig:
+    """Take the recogniser's settings out of a format 1 config, which held them among its own."""
+    vision, head = backbone_config(saved.pop("vision_config")), saved.pop("recognition", None)
+    size = min(vision.image_size, 224) if vision.model_type.startswith("dinov2") else vision.image_size
+    config = RecogniserConfig(
+        vision_config=vision,
+        image_size=size,
+        token_size=vision.hidden_size,
+        workflow=saved.pop("workflow", None),
+    )
+    if head:
+        config.tracks = [dict(zip(("name", "size", "exclusive"), row, strict=True)) for row in head["tracks"]]
+        config.mean_memory, config.mean_prior = head["look"]
+        config.prototypes, config.negatives = head["familiarity"]
     return config
 
 

@@ -3,9 +3,11 @@
 from importlib import import_module
 from typing import Any
 
+_MODULES = {"Recogniser": ".modeling_recogniser", "SurgAntModel": ".modeling_surgant"}
+
 
 def __getattr__(name: str) -> Any:
     # Imported on demand, so that the modules that need no torch load without it.
-    if name != "SurgAntModel":
+    if name not in _MODULES:
         raise AttributeError(name)
-    return getattr(import_module(".modeling_surgant", __name__), name)
+    return getattr(import_module(_MODULES[name], __name__), name)

@@ -1,35 +1,36 @@
 """SurgAnt-ViVQA (Figure 2 of its paper): frames and a question in, an answer out."""
 
 import inspect
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, layer_norm, pad
-from transformers import AutoModel, AutoModelForCausalLM, GenerationMixin, PreTrainedModel
+from torch.nn.functional import cross_entropy, pad
+from transformers import AutoModelForCausalLM, GenerationMixin, PreTrainedModel
 from transformers import initialization as init
 
 from .configuration_surgant import SurgAntConfig
 from .forecast import Forecast
 from .fusion_rivals import FUSIONS
 from .lora import add_lora, default_targets, merge_lora
-from .publishing import Source, staged, upload
-from .recognition import RecognitionHead
-from .workflow import Workflow
+from .modeling_recogniser import Recogniser
+from .pretrained import CheckpointModel
 
 IGNORED = -100
-FRAMES_AT_ONCE = 128  # so that a whole operation's frames fit in memory
+FORMAT_1_NAMES = {
+    r"^vision_tower\.": "recogniser.vision_tower.",
+    r"^recognition_head\.familiarity\.typical": "recogniser.out_of_domain.prototypes",
+    r"^recognition_head\.familiarity\.strangers": "recogniser.out_of_domain.negatives",
+    r"^recognition_head\.familiarity\.reach": "recogniser.out_of_domain.threshold",
+    r"^recognition_head\.look_weight": "recogniser.readout.mean_weight",
+    r"^recognition_head\.": "recogniser.readout.",
+}
 
 
-class SurgAntPreTrainedModel(PreTrainedModel):
-    """Initialisation, loading and saving."""
+class SurgAntPreTrainedModel(CheckpointModel):
+    """Initialisation and loading."""
 
     config_class = SurgAntConfig
-    supports_gradient_checkpointing = True
-    _supports_sdpa = True
-    source: Source | None = None
 
     def _init_weights(self, module: nn.Module) -> None:
         super()._init_weights(module)
@@ -45,39 +46,18 @@ class SurgAntPreTrainedModel(PreTrainedModel):
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        kwargs["key_mapping"] = FORMAT_1_NAMES | (kwargs.get("key_mapping") or {})
         loaded = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
         model = loaded[0] if isinstance(loaded, tuple) else loaded
-        model.source = Source.of(pretrained_model_name_or_path, kwargs)
+        # Saving would undo the renaming above. This way it gives the backbones' published names only.
+        model._weight_conversions = None
         # Loading makes every parameter trainable, which would turn LoRA into full fine-tuning.
         model.freeze_backbones()
         return loaded
 
-    def save_pretrained(self, save_directory: str | Path, push_to_hub: bool = False, **kwargs: Any) -> None:
-        """Save the weights and their code, with the record, the card and the pipeline that they came with."""
-        hub = {
-            name: kwargs.pop(name)
-            for name in ("repo_id", "private", "token", "commit_message")
-            if name in kwargs
-        }
-        # Every version of transformers reads a ViT's original names, but Trainer's resume skips them.
-        original = not Path(save_directory).name.startswith("checkpoint-")
-        super().save_pretrained(save_directory, **{"save_original_format": original, **kwargs})
-        if self.source and kwargs.get("is_main_process", True):
-            self.source.pass_on(Path(save_directory))
-        if push_to_hub:
-            self.push_to_hub(**{"repo_id": Path(save_directory).resolve().name} | hub)
-
-    def push_to_hub(self, repo_id: str, **options: Any) -> Any:
-        """Publish the whole checkpoint with these weights, privately unless `private=False`.
-
-        The other options are `token`, `commit_message`, `commit_description`, `revision` and `create_pr`.
-        """
-        with staged(self) as folder:
-            return upload(folder, repo_id, **options)
-
 
 class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
-    """A frozen per-frame ViT, GRU-gated cross-attention, and a causal language model with LoRA.
+    """A recogniser's frozen encoder, GRU-gated cross-attention, and a causal language model with LoRA.
 
     Example:
 
@@ -92,19 +72,14 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
     def __init__(
         self,
         config: SurgAntConfig,
-        vision_tower: PreTrainedModel | None = None,
+        recogniser: Recogniser | None = None,
         language_model: PreTrainedModel | None = None,
     ) -> None:
         super().__init__(config)
-        self.vision_tower = vision_tower or AutoModel.from_config(config.vision_config)
-        if hasattr(self.vision_tower, "pooler"):  # unused, and random in many ViT checkpoints
-            self.vision_tower.pooler = None
+        self.recogniser = recogniser or Recogniser(config.recogniser_config)
         self.projection = nn.Linear(config.feature_size, config.text_config.hidden_size)
         self.fusion = FUSIONS[config.fusion](config)
         self.language_model = language_model or AutoModelForCausalLM.from_config(config.text_config)
-        self.recognition_head = (
-            RecognitionHead(config.feature_size, **config.recognition) if config.recognition else None
-        )
         self.post_init()
         if config.lora_rank:  # after post_init, which would fill LoRA's zero matrix with noise
             config.lora_targets = config.lora_targets or default_targets(self.language_model)
@@ -114,15 +89,20 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         self.freeze_backbones()
 
     @classmethod
-    def from_backbones(
-        cls, vision_tower: PreTrainedModel, language_model: PreTrainedModel, **settings: Any
-    ) -> Self:
-        """Join two pretrained models with a fresh fusion block. `settings` are the config's."""
-        configs = {"vision_config": vision_tower.config, "text_config": language_model.config}
-        # Left unsaid, the backbones' choice would be erased, and with it the causal mask.
-        attention = {name: config._attn_implementation for name, config in configs.items()}
-        config = SurgAntConfig(**configs, attn_implementation=attention, **settings)
-        model = cls(config, vision_tower.float(), language_model.float())
+    def from_backbones(cls, recogniser: Recogniser, language_model: PreTrainedModel, **settings: Any) -> Self:
+        """Join a recogniser and a language model with a fresh fusion block. `settings` are the config's."""
+        attention = {
+            "recogniser_config": {"vision_config": recogniser.config.vision_config._attn_implementation},
+            "text_config": language_model.config._attn_implementation,
+        }
+        config = SurgAntConfig(
+            recogniser_config=recogniser.config,
+            text_config=language_model.config,
+            # A new config resets its parts' attention, and without one no causal mask is made.
+            attn_implementation=attention,
+            **settings,
+        )
+        model = cls(config, recogniser.float(), language_model.float())
         # Start close to the embeddings that the language model knows: at their scale, and barely changed.
         scale = model.get_input_embeddings().weight.std().item()
         with torch.no_grad():
@@ -145,7 +125,7 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
-        self.vision_tower.eval()  # frozen, so that pixels and cached features train alike
+        self.recogniser.eval()  # frozen, so that pixels and cached features train alike
         return self
 
     def merge_lora(self) -> Self:
@@ -163,21 +143,15 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         takes_positions = "position_ids" in inspect.signature(self.language_model.forward).parameters
         return plain and takes_positions and text._attn_implementation in ("sdpa", "eager")
 
-    @torch.no_grad()
     def get_frame_features(self, pixel_values: Tensor) -> Tensor:
         """Encode each frame alone: (..., 3, H, W) to (..., feature_size). This is what a cache holds."""
-        frames = pixel_values.reshape(-1, *pixel_values.shape[-3:]).to(self.vision_tower.dtype)
-        encoded = (
-            self.vision_tower(pixel_values=part).last_hidden_state for part in frames.split(FRAMES_AT_ONCE)
-        )
-        pooled = torch.cat([torch.stack([tokens[:, 0], tokens[:, 1:].mean(1)], dim=1) for tokens in encoded])
-        return layer_norm(pooled, pooled.shape[-1:]).reshape(*pixel_values.shape[:-3], -1)
+        return self.recogniser.get_frame_features(pixel_values)
 
     def get_video_states(
         self, pixel_values_videos: Tensor | None = None, video_features: Tensor | None = None
     ) -> Tensor:
         """Return the paper's H^v, (B, T, D), from pixels (B, T, 3, H, W) or features (B, T, feature_size)."""
-        features = self._features(pixel_values_videos, video_features)
+        features = self.recogniser.features_of(pixel_values_videos, video_features)
         return self.fusion.encode_video(self.projection(features.to(self.projection.weight.dtype)))
 
     def forward(
@@ -243,38 +217,9 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         states = self.get_video_states(pixel_values_videos, video_features).expand(len(input_ids), -1, -1)
         return super().generate(input_ids, *args, video_states=states, **kwargs)
 
-    @torch.no_grad()
-    def forecast(
-        self,
-        pixel_values_videos: Tensor | None = None,
-        video_features: Tensor | None = None,
-        *,
-        times: Sequence[float],
-        from_start: bool = True,
-    ) -> Forecast:
-        """Say where one operation stands after its frames at `times`: seconds, at the processor's rate.
-
-        Pass `from_start=False` for a clip from an unknown moment, whose times count from its own start.
-        """
-        if self.recognition_head is None:
-            raise ValueError("This checkpoint has no workflow model, so it gives no forecasts.")
-        features = self._features(pixel_values_videos, video_features).reshape(-1, self.config.feature_size)
-        if len(features) != len(times):
-            raise ValueError(
-                f"There are {len(features)} frames and {len(times)} times. Give a time for each."
-            )
-        scores = {
-            track: rows.cpu().numpy() for track, rows in self.recognition_head(features.float()).items()
-        }
-        workflow = Workflow.from_dict(self.config.workflow)
-        return workflow.forecasts(times, scores, at=[-1], from_start=from_start)[0]
-
-    def _features(self, pixel_values_videos: Tensor | None, video_features: Tensor | None) -> Tensor:
-        if video_features is None and pixel_values_videos is not None:
-            return self.get_frame_features(pixel_values_videos)
-        if video_features is None or pixel_values_videos is not None:
-            raise ValueError("Give exactly one of pixel_values_videos and video_features.")
-        return video_features
+    def forecast(self, *args: Any, **kwargs: Any) -> Forecast:
+        """Say where an operation stands. See `Recogniser.forecast`."""
+        return self.recogniser.forecast(*args, **kwargs)
 
 
 SurgAntModel.register_for_auto_class("AutoModel")

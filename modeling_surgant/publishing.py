@@ -26,15 +26,18 @@ _WEIGHTS = (
 _FILES = (
     *_WEIGHTS, CARD_FILE, "config.json", "generation_config.json", "processor_config.json",
     "preprocessor_config.json", "tokenizer.json", "tokenizer_config.json", "tokenizer.model",
-    "chat_template.jinja", "procedure.yaml", "training_record.json", "workflow.json", "recognition.json",
-    "familiarity.safetensors", "sequence/config.json", "sequence/model.safetensors",
+    "chat_template.jinja", "procedure.yaml", "training_record.json",
+    "recogniser/config.json", "recogniser/model.safetensors", "recogniser/processor_config.json",
+    "recogniser/procedure.yaml", "recogniser/training_record.json",
+    # Format 1's staged CLIP.
+    "workflow.json", "recognition.json", "familiarity.safetensors", "sequence/config.json",
+    "sequence/model.safetensors",
 )  # fmt: skip
 _CODE = (
-    "modeling_surgant.py",
-    "processing_surgant.py",
-    "pipeline_surgant.py",
-    "sequence/modeling_sequence.py",
-)
+    "modeling_surgant.py", "processing_surgant.py", "modeling_recogniser.py", "processing_recogniser.py",
+    "pipeline_surgant.py", "recogniser/modeling_recogniser.py", "recogniser/processing_recogniser.py",
+    "recogniser/pipeline_surgant.py", "sequence/modeling_sequence.py",
+)  # fmt: skip
 _INHERITED = ("training_record.json", CARD_FILE, "pipeline_surgant.py")
 _HUB_OPTIONS = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
 _CHANGED = "\n**These weights were changed after this card was written. Its scores may no longer hold.**\n"

@@ -1,30 +1,23 @@
-"""Frames to pixels, questions to prompts, answers to labels."""
+"""Questions to prompts, answers to labels."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-import numpy as np
 import torch
-from PIL import Image
 from torch import Tensor
-from transformers import BatchFeature, ProcessorMixin
-from transformers.utils import cached_file
+from transformers import BatchFeature
 
 from .errors import InputError
-from .forecast_answers import forecast_answer
 from .frames import FrameSampling
-from .procedure import PROCEDURE_FILE, Procedure
-from .questions import questions_for
+from .procedure import Procedure
+from .processing_recogniser import RecogniserProcessor
 from .token_tree import TokenTree, grow, tree_inputs
 
 MAX_QUESTION_TOKENS = 256
 IGNORED = -100
-_HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
 
 
-class SurgAntProcessor(ProcessorMixin):
+class SurgAntProcessor(RecogniserProcessor):
     """Prepares a SurgAnt model's inputs. A prompt is the question and a line break; the answer follows.
 
     Example:
@@ -41,17 +34,13 @@ class SurgAntProcessor(ProcessorMixin):
         sampling: FrameSampling | Mapping[str, Any] | None = None,
         procedure: Procedure | None = None,
     ) -> None:
-        super().__init__(tokenizer)
-        self.sampling = (
-            FrameSampling(**sampling) if isinstance(sampling, Mapping) else sampling or FrameSampling()
-        )
-        self.procedure = procedure or Procedure("operation", {})
+        super().__init__(sampling, procedure, tokenizer=tokenizer)
 
     @property
     def model_input_names(self) -> list[str]:
         return ["input_ids", "attention_mask", "pixel_values_videos"]
 
-    def __call__(
+    def __call__(  # type: ignore[override]
         self,
         videos: Any = None,
         text: str | Sequence[str] | None = None,
@@ -99,11 +88,6 @@ class SurgAntProcessor(ProcessorMixin):
         """Undo `answer_ids`."""
         return self.tokenizer.decode(ids, skip_special_tokens=True).strip()
 
-    def describe(self, forecast: Any) -> dict[str, dict[str, Any]]:
-        """Return what `model.forecast` says to each of the procedure's questions, by task."""
-        questions = questions_for(self.procedure).items()
-        return {task: forecast_answer(question, forecast).to_dict() for task, question in questions}
-
     def pack(self, clips: Sequence[Sequence[tuple[Sequence[int], Sequence[int]]]]) -> dict[str, Tensor]:
         """Return training inputs with one row for all the (prompt ids, answer ids) of each clip.
 
@@ -139,37 +123,6 @@ class SurgAntProcessor(ProcessorMixin):
         prompts = [self.prompt_ids(question) for question in questions]
         return self.pad(prompts, [self.answer_ids(answer) for answer in answers] if answers else None)
 
-    def _pixels(self, videos: Any) -> Tensor:
-        clips = {5: videos, 3: [[videos]]}.get(_depth(videos), [videos])
-        if len({len(clip) for clip in clips}) > 1 or not len(clips[0]):
-            raise InputError("Every clip needs the same number of frames, and at least one.")
-        resized = np.stack([[self.sampling.resize(frame) for frame in clip] for clip in clips])
-        return torch.from_numpy(self.sampling.normalise(resized))
-
-    def to_dict(self) -> dict[str, Any]:
-        settings = super().to_dict() | {"sampling": asdict(self.sampling)}
-        del settings["procedure"]  # it has a file of its own, which people can read and reuse
-        return settings
-
-    def save_pretrained(self, save_directory: str | Path, **kwargs: Any) -> Any:
-        Path(save_directory).mkdir(parents=True, exist_ok=True)
-        self.procedure.save(Path(save_directory, PROCEDURE_FILE))
-        if kwargs.get("push_to_hub"):
-            kwargs["private"] = kwargs.get("private") is not False
-        return super().save_pretrained(str(save_directory), **kwargs)
-
-    def push_to_hub(self, repo_id: str, *, private: bool | None = None, **options: Any) -> Any:
-        """Publish the processor alone. A new repository is private unless `private=False`."""
-        return super().push_to_hub(repo_id, private=private is not False, **options)
-
-    @classmethod
-    def from_pretrained(cls, name_or_path: str | Path, **kwargs: Any) -> Self:
-        kwargs.setdefault("trust_remote_code", False)  # or the tokenizer asks to run the config's code
-        processor = super().from_pretrained(name_or_path, **kwargs)
-        options = {name: kwargs[name] for name in _HUB_OPTIONS if name in kwargs}
-        processor.procedure = Procedure.load(cached_file(name_or_path, PROCEDURE_FILE, **options))
-        return processor
-
 
 def prompt_ids(question: str, tokenizer: Any) -> list[int]:
     """Return the tokens of a question and the line break that ends it. Refuse an empty or overlong one."""
@@ -187,13 +140,6 @@ def prompt_ids(question: str, tokenizer: Any) -> list[int]:
 
 def _listed(texts: str | Sequence[str]) -> list[str]:
     return [texts] if isinstance(texts, str) else list(texts)
-
-
-def _depth(pictures: Any) -> int:
-    """Count the axes of an array, or of nested lists of arrays or images: 3 for a frame, 4 for a clip."""
-    if isinstance(pictures, list | tuple) and pictures:
-        return 1 + _depth(pictures[0])
-    return 3 if isinstance(pictures, Image.Image) else np.ndim(pictures)
 
 
 def _left_padded(rows: Sequence[Sequence[int]], value: int, length: int | None = None) -> Tensor:

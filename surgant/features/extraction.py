@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,16 +26,18 @@ CHUNK_SAMPLES = 256  # the most that a killed run loses
 CPU_BATCH, GPU_BATCH = 8, 128
 
 
-def video_features(video: Any, encoder: FrameEncoder, samples: ArrayLike | None = None) -> CachedFeatures:
+def video_features(
+    video: Any, encoder: FrameEncoder, samples: ArrayLike | None = None, cache: Path | None = None
+) -> CachedFeatures:
     """Return a video's features, after encoding whichever of `samples` (default: all) the cache lacks.
 
-    `video` is anything that `open_video` takes.
+    `video` is anything that `open_video` takes. `cache` is a folder to use in place of the shared one.
     """
     video = open_video(video)
     count = len(encoder.sampling.sample_times(video.duration))
     wanted = np.arange(count) if samples is None else np.unique(np.asarray(samples, np.int64))
     key = hashlib.sha256(f"{video.fingerprint} {encoder.key}".encode()).hexdigest()[:32]
-    folder = cache_folder() / "features" / key
+    folder = (cache or cache_folder()) / "features" / key
     features = CachedFeatures(folder, count)
     if len(features.missing(wanted)):
         with locked(folder):
@@ -47,6 +50,7 @@ def corpus_features(
     cases: Iterable[Case] | Mapping[str, Case],
     encoder: FrameEncoder,
     samples: Callable[[Case], ArrayLike] | None = None,
+    cache: Path | None = None,
 ) -> dict[str, CachedFeatures]:
     """Return the features of every case that has video. A damaged video does not stop the others' encoding.
 
@@ -59,7 +63,9 @@ def corpus_features(
         case = filmed[number]
         try:
             with open_video(case.parts) as video:
-                features[case.name] = video_features(video, encoder, samples(case) if samples else None)
+                features[case.name] = video_features(
+                    video, encoder, samples(case) if samples else None, cache
+                )
         except InputError as error:
             problems.append(f"{case.name}: {error}")
     if problems:

@@ -12,24 +12,30 @@ from jinja2 import Environment, FunctionLoader
 from modeling_surgant.publishing import CARD_FILE
 from processing_surgant.questions import questions_for
 from surgant.inference.checkpoint import Checkpoint
+from surgant.inference.loading import model_type
 from surgant.inference.record import TrainingRecord
 from surgant.storage import atomic_path
 
+_KINDS = {  # by the model at the root: its template, its task on the Hub and its name
+    "surgant": ("surgant.md.jinja", "video-text-to-text", "SurgAnt-ViVQA"),
+    "surgant_recogniser": ("recogniser.md.jinja", "video-classification", "SurgAnt recogniser"),
+    "clip": ("staged_clip.md.jinja", "zero-shot-image-classification", "Staged CLIP"),
+}
 _OWN_TERMS = "The cases are the publisher's own. Ask the publisher under which terms this model may be used."
 
 
 def write_card(checkpoint: Checkpoint, record: TrainingRecord, folder: Path) -> None:
     """Write README.md. It names no case and no path."""
-    procedure, is_surgant = checkpoint.procedure, checkpoint.model.config.model_type == "surgant"
+    procedure, (template, task, kind) = checkpoint.procedure, _KINDS[model_type(folder)]
     templates = Environment(loader=FunctionLoader(_resource), trim_blocks=True, keep_trailing_newline=True)
     templates.filters["text"] = _as_text
     terms = yaml.safe_load(_resource("terms.yaml"))
     trained_on = [*record.settings.get("earlier_procedures", ()), procedure.name]
     labels = [label for name in procedure.exclusive_tracks[:1] for label in procedure.tracks[name].labels]
-    body = templates.get_template("surgant.md.jinja" if is_surgant else "staged_clip.md.jinja").render(
+    body = templates.get_template(template).render(
         procedure=procedure,
         record=record,
-        config=checkpoint.model.config,
+        config=checkpoint.recogniser.config,
         fps=checkpoint.sampling.fps,
         terms=dict.fromkeys(terms.get(name, _OWN_TERMS) for name in trained_on),
         metrics=dict.fromkeys(metric for row in record.scores.values() for metric in row),
@@ -38,8 +44,7 @@ def write_card(checkpoint: Checkpoint, record: TrainingRecord, folder: Path) -> 
         ),
         sentences=[(*label.sentences, label.name)[0] for label in labels],
     )
-    task = "video-text-to-text" if is_surgant else "zero-shot-image-classification"
-    metadata = _metadata(record, task, procedure.name, "SurgAnt-ViVQA" if is_surgant else "Staged CLIP")
+    metadata = _metadata(record, task, procedure.name, kind)
     with atomic_path(folder / CARD_FILE) as scratch:
         ModelCard(f"---\n{metadata.to_yaml()}\n---\n\n{body}").save(scratch)
 

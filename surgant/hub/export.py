@@ -1,15 +1,15 @@
-"""Other forms of a SurgAnt checkpoint: with LoRA merged, or with only the weights that training made."""
+"""Other forms of a checkpoint: with LoRA merged, or with only the weights that training made."""
 
 from pathlib import Path
+from typing import Any
 
 from safetensors.torch import save_file
 
-from modeling_surgant.modeling_surgant import SurgAntModel
 from modeling_surgant.publishing import CARD_FILE, copy_all_but_weights
 from surgant import InputError
-from surgant.inference.loading import checkpoint_folder, checkpoint_kind, loading
+from surgant.inference.loading import checkpoint_folder, loading, model_type
+from surgant.inference.model_files import TRAINED_FILE, load_model, trained_tensors
 from surgant.inference.record import TrainingRecord
-from surgant.inference.surgant_checkpoint import TRAINED_FILE, load_model, trained_tensors
 from surgant.storage import writing_to
 
 _SMALL_NOTE = """
@@ -24,9 +24,11 @@ def export(model: str | Path, out: Path, *, merged: bool = False, trained_only: 
         raise InputError(f"{out} already holds files. Choose a new or empty folder with --out.")
     source = checkpoint_folder(model)
     with loading(source):
-        if checkpoint_kind(source) != "surgant":
+        if model_type(source) == "clip":
             raise InputError(f"{model} is a stock CLIP model, which has no other form. Publish it as it is.")
         loaded = load_model(source)
+    if merged and not hasattr(loaded, "merge_lora"):
+        raise InputError(f"{model} has no language model, so no LoRA to merge. Leave out --merged.")
     if trained_only:
         _refuse_unless_rebuildable(loaded, source)
     with writing_to(out):
@@ -42,9 +44,9 @@ def export(model: str | Path, out: Path, *, merged: bool = False, trained_only: 
             )
 
 
-def _refuse_unless_rebuildable(model: SurgAntModel, source: Path) -> None:
+def _refuse_unless_rebuildable(model: Any, source: Path) -> None:
     backbones = TrainingRecord.load(source).backbones
-    if not model.config.lora_rank:
+    if getattr(model.config, "lora_rank", None) == 0:
         raise InputError(
             f"{source} has LoRA merged into its language model. Export the original run instead."
         )

@@ -1,66 +1,74 @@
-"""What both kinds of checkpoint can do with a video, and the one way to load either."""
+"""A trained model, and the one way to load it."""
 
 import logging
-from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch import Tensor
 
+from modeling_surgant.modeling_recogniser import Recogniser
 from modeling_surgant.workflow import Workflow
 from processing_surgant.frames import FrameSampling
 from processing_surgant.procedure import Procedure
+from processing_surgant.processing_recogniser import RecogniserProcessor
 from surgant import InputError
 from surgant.data.case import Split
 from surgant.data.splits import load_split
-from surgant.features import CachedFeatures, FrameEncoder, video_features
-from surgant.inference.loading import best_device, checkpoint_folder, checkpoint_kind, loading
+from surgant.features import FrameEncoder
+from surgant.inference.answerer import Answerer
+from surgant.inference.loading import best_device, checkpoint_folder, loading
+from surgant.inference.model_files import load_parts
 from surgant.inference.record import SPLIT_FILE, TrainingRecord
-from surgant.video import open_video
-
-if TYPE_CHECKING:
-    from surgant.inference.answerer import Answerer
+from surgant.inference.running_case import RunningCase
 
 logger = logging.getLogger(__name__)
-PIPELINE_TASK = "surgical-anticipation"
-# By track, (samples, labels): log-probabilities, or logits where labels overlap. NaN means "cannot tell".
-Scores = dict[str, NDArray[np.floating]]
 
 
-class Checkpoint(ABC):
-    """A trained model with its procedure, its preprocessing and, if it has one, its workflow model."""
+@dataclass(eq=False)
+class Checkpoint:
+    """A procedure, a recogniser, a workflow model and, if one was trained, a language model."""
 
-    model: Any
-    tokenizer: Any
-    procedure: Procedure
-    encoder: FrameEncoder
-    workflow: Workflow | None
+    model: Any  # a Recogniser, or the SurgAntModel that holds one
+    processor: RecogniserProcessor
     folder: Path | None = None  # None for a model that was not loaded from one
 
-    @abstractmethod
-    def scores(self, features: Tensor, causal: bool) -> Scores:
-        """Score the labels at consecutive samples. If `causal`, no row depends on a later one."""
-
-    @abstractmethod
-    def score_stream(self) -> Callable[[Tensor], Scores]:
-        """Return a function that gives the causal scores (1, labels) of one more sample, at constant cost."""
+    @property
+    def recogniser(self) -> Recogniser:
+        """The part that sees."""
+        return getattr(self.model, "recogniser", self.model)
 
     @property
-    def answerer(self) -> "Answerer | None":
-        """The language model's way of answering, if there is one."""
-        return None
+    def procedure(self) -> Procedure:
+        """The tracks and their labels."""
+        return self.processor.procedure
 
     @property
     def sampling(self) -> FrameSampling:
         """The rate and the preprocessing that the model was trained with."""
-        return self.encoder.sampling
+        return self.processor.sampling
+
+    @cached_property
+    def encoder(self) -> FrameEncoder:
+        """Turns pictures into the features that the cache holds."""
+        return FrameEncoder.of(self.recogniser, self.sampling)
+
+    @cached_property
+    def workflow(self) -> Workflow | None:
+        """The workflow model, if there is one."""
+        saved = self.recogniser.config.workflow
+        return Workflow.from_dict(saved) if saved else None
+
+    @property
+    def has_language_model(self) -> bool:
+        """Whether it can answer in its own words."""
+        return self.model is not self.recogniser
+
+    @cached_property
+    def answerer(self) -> Answerer | None:
+        """The language model's way of answering, if there is one."""
+        return Answerer(self.model, self.processor) if self.has_language_model else None  # type: ignore[arg-type]
 
     @cached_property
     def record(self) -> TrainingRecord:
@@ -92,42 +100,20 @@ class Checkpoint(ABC):
             )
         return self.workflow
 
-    def read(self, video: Any) -> "Reading":
-        """Encode a whole video, through the cache."""
-        video = open_video(video)
-        return Reading(self, video.duration, video_features(video, self.encoder))
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What a checkpoint sees in one whole video. Scores are computed when first used."""
-
-    checkpoint: Checkpoint
-    duration: float
-    features: CachedFeatures
-
-    @cached_property
-    def times(self) -> NDArray[np.float64]:
-        """The time of each sample."""
-        return self.checkpoint.sampling.sample_times(self.duration)
-
-    @cached_property
-    def online(self) -> Scores:
-        """Scores that never look ahead."""
-        return self.checkpoint.scores(self.features[:], causal=True)
-
-    @cached_property
-    def offline(self) -> Scores:
-        """Scores that may."""
-        return self.checkpoint.scores(self.features[:], causal=False)
+    def read(self, video: Any) -> RunningCase:
+        """Take in a whole video, through the cache."""
+        return RunningCase.of(self, video)
 
 
 def load_checkpoint(model: str | Path | Checkpoint, device: str | torch.device | None = None) -> Checkpoint:
-    """Load a folder or a Hub repository of either kind. No code that came with it is run."""
+    """Load a run's folder or a Hub repository. No code that came with it is run."""
     if isinstance(model, Checkpoint):
         return model
     folder = checkpoint_folder(model)
     with loading(folder):
-        # Each kind's imports take a while, so only the one that is needed is made.
-        kind = import_module(f"surgant.inference.{checkpoint_kind(folder)}_checkpoint")
-        return kind.load(folder, torch.device(device) if device else best_device())
+        checkpoint = Checkpoint(*load_parts(folder), folder)
+        _ = checkpoint.workflow  # one that cannot be read is refused now
+    if checkpoint.has_language_model:
+        checkpoint.model.merge_lora()
+    checkpoint.model.to(torch.device(device) if device else best_device())
+    return checkpoint

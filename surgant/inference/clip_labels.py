@@ -9,6 +9,8 @@ from torch import Tensor
 from torch.nn.functional import normalize
 from transformers import CLIPModel
 
+from configuration_surgant import RecogniserConfig
+from modeling_surgant.modeling_recogniser import Recogniser
 from processing_surgant.procedure import Procedure
 from surgant import InputError
 
@@ -54,9 +56,26 @@ class LabelScorer:
 
     def __call__(self, embeddings: Tensor) -> dict[str, Tensor]:
         """Return each track's log-probabilities, (frames, labels)."""
-        return self.by_track(normalize(embeddings.float()) @ self.weight.T + self.bias)
-
-    def by_track(self, logits: Tensor) -> dict[str, Tensor]:
-        """Split scores that hold the tracks side by side."""
+        logits = normalize(embeddings.float()) @ self.weight.T + self.bias
         parts = logits.split(list(self.track_sizes.values()), dim=-1)
         return {name: part.log_softmax(-1) for name, part in zip(self.track_sizes, parts, strict=True)}
+
+
+def clip_recogniser(clip: CLIPModel, scorer: LabelScorer, **settings: Any) -> Recogniser:
+    """Return a recogniser that scores labels as `scorer` does. `settings` are `RecogniserConfig`'s."""
+    tower = clip.vision_model
+    config = RecogniserConfig(
+        vision_config=tower.config,
+        image_size=tower.config.image_size,
+        token_size=tower.config.hidden_size,
+        pooling="embedding",
+        embedding_size=clip.config.projection_dim,
+        tracks=[{"name": name, "size": size, "exclusive": True} for name, size in scorer.track_sizes.items()],
+        attn_implementation={"vision_config": tower.config._attn_implementation},
+        **settings,
+    )
+    model = Recogniser(config, tower)
+    assert model.readout is not None
+    model.visual_projection = clip.visual_projection
+    model.readout.frame_weight, model.readout.bias = scorer.weight.T.contiguous(), scorer.bias
+    return model.to(clip.device).eval()

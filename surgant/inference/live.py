@@ -1,4 +1,4 @@
-"""Follows an operation as its frames arrive, at a cost and memory per frame that do not grow."""
+"""Follows an operation as its frames arrive, at a cost per frame that does not grow."""
 
 from pathlib import Path
 from typing import Any
@@ -7,6 +7,7 @@ from processing_surgant.forecast_answers import forecast_answer
 from processing_surgant.questions import questions_for
 from surgant import InputError
 from surgant.inference.checkpoint import Checkpoint, load_checkpoint
+from surgant.inference.running_case import RunningCase
 from surgant.times import MAX_CASE_SECONDS
 
 
@@ -20,15 +21,16 @@ class Watcher:
     >>> for seconds, frame in camera:
     ...     if state := watcher.update(frame, seconds):
     ...         print(state["answers"]["surgery_left"]["text"])
+    >>> watcher.case.timelines()["phase"]  # so far
     ```
     """
 
     def __init__(self, model: str | Path | Checkpoint, *, from_start: bool = True) -> None:
-        """Load either kind of checkpoint. Pass `from_start=False` if the operation is already under way."""
+        """Load a checkpoint. Pass `from_start=False` if the operation is already under way."""
         checkpoint = load_checkpoint(model)
         self.sampling = checkpoint.sampling
-        self._tracker = checkpoint.require_workflow().tracker(from_start=from_start)
-        self._encoder, self._score = checkpoint.encoder, checkpoint.score_stream()
+        checkpoint.require_workflow()
+        self.case = RunningCase(checkpoint, from_start=from_start)
         self._questions = questions_for(checkpoint.procedure)
         self._time, self._sample = 0.0, -1
 
@@ -47,8 +49,8 @@ class Watcher:
         sample = int(self.sampling.sample_at(time))
         if sample == self._sample:
             return None
-        scores = self._score(self._encoder(self.sampling.resize(frame)[None])[0])
-        forecast = self._tracker.update(time, {track: rows[0] for track, rows in scores.items()})
+        self.case.add_frame(frame, time)
+        forecast = self.case.forecast
         dropped, self._time, self._sample = sample - self._sample - 1, time, sample
         answers = {
             task: forecast_answer(asked, forecast).to_dict() for task, asked in self._questions.items()

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
 
 import torch
 from huggingface_hub import model_info, snapshot_download
@@ -13,9 +12,7 @@ from huggingface_hub.errors import OfflineModeIsEnabled
 from huggingface_hub.utils import httpx
 from safetensors import SafetensorError
 from transformers.utils import cached_file, logging
-from transformers.utils.constants import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD
 
-from processing_surgant.frames import FrameSampling
 from processing_surgant.procedure import PROCEDURE_FILE
 from surgant import InputError
 
@@ -70,32 +67,16 @@ def model_folder(name: str | Path, revision: str | None = None) -> Path:
 
 
 def checkpoint_folder(name: str | Path) -> Path:
-    """Return the folder of a checkpoint of either kind, or say that it is not one."""
+    """Return the folder of a checkpoint, or say that it is not one."""
     folder = model_folder(name)
     if not all((folder / file).is_file() for file in (PROCEDURE_FILE, "config.json")):
         raise InputError(f"{name} is not a finished checkpoint. Give the --output-dir of a training run.")
     return folder
 
 
-def checkpoint_kind(folder: Path) -> Literal["surgant", "clip"]:
-    """Say which kind of checkpoint a folder holds."""
-    return (
-        "surgant"
-        if json.loads((folder / "config.json").read_bytes()).get("model_type") == "surgant"
-        else "clip"
-    )
-
-
-def pretrained_sampling(name: str | Path, vision_config: Any) -> FrameSampling:
-    """Return the size and the colour statistics that an encoder was pretrained with."""
-    path = cached_file(name, "preprocessor_config.json", _raise_exceptions_for_missing_entries=False)
-    saved = json.loads(Path(path).read_bytes()) if path else {}
-    is_clip = "clip" in vision_config.model_type
-    mean, std = (OPENAI_CLIP_MEAN, OPENAI_CLIP_STD) if is_clip else (FrameSampling.mean, FrameSampling.std)
-    size = vision_config.image_size
-    if vision_config.model_type.startswith("dinov2"):  # it takes any size, and its config says 518
-        size = min(size, 224)
-    return FrameSampling(size=size, mean=saved.get("image_mean", mean), std=saved.get("image_std", std))
+def model_type(folder: Path) -> str:
+    """Say which kind of model a folder holds."""
+    return json.loads((folder / "config.json").read_bytes()).get("model_type", "")
 
 
 def best_device() -> torch.device:

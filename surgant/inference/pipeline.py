@@ -11,11 +11,13 @@ from transformers.pipelines import PIPELINE_REGISTRY
 
 from modeling_surgant.publishing import copy_files, payload, staged, upload
 from processing_surgant.procedure import Procedure
+from processing_surgant.processing_recogniser import RecogniserProcessor
 from processing_surgant.processing_surgant import SurgAntProcessor
-from surgant.inference.asking import answer_questions, checked_questions
-from surgant.inference.checkpoint import PIPELINE_TASK, Checkpoint, load_checkpoint
-from surgant.inference.history import history
-from surgant.inference.surgant_checkpoint import SurgAntCheckpoint
+from surgant.inference.asking import checked_questions
+from surgant.inference.checkpoint import Checkpoint, load_checkpoint
+from surgant.inference.format_1 import without_untrained_language_model
+from surgant.inference.model_files import PIPELINE_TASK
+from surgant.inference.running_case import RunningCase
 
 
 class AnticipationPipeline(Pipeline):
@@ -38,7 +40,7 @@ class AnticipationPipeline(Pipeline):
 
     @classmethod
     def load(cls, model: str | Path | Checkpoint) -> Self:
-        """Load either kind of checkpoint, without running its code."""
+        """Load a checkpoint, without running its code."""
         checkpoint = load_checkpoint(model)
         return cls(checkpoint.model, checkpoint, device=checkpoint.encoder.device, task=PIPELINE_TASK)
 
@@ -57,14 +59,13 @@ class AnticipationPipeline(Pipeline):
 
     def preprocess(self, inputs: dict[str, Any]) -> dict[str, Any]:
         questions = checked_questions(self.checkpoint, inputs["question"])
-        last = None if self.checkpoint.workflow else getattr(self.model.config, "num_frames", 1)
         return {
-            "seen": history(self.checkpoint.encoder, inputs["video"], inputs["at"], last),
+            "case": RunningCase.of(self.checkpoint, inputs["video"], inputs["at"]),
             "questions": questions,
         }
 
     def _forward(self, inputs: dict[str, Any]) -> list[dict[str, Any]]:
-        return answer_questions(self.checkpoint, **inputs)
+        return inputs["case"].answers(inputs["questions"])
 
     def postprocess(self, answers: list[dict[str, Any]]) -> list[dict[str, Any]]:
         return answers
@@ -85,10 +86,14 @@ class AnticipationPipeline(Pipeline):
         return nullcontext(folder) if folder else staged(self.model)
 
     def _wrapped(self) -> Checkpoint:
+        folder = self.model.source and self.model.source.folder()
+        if self.model.config.format_version == 1:  # built by the code that came with it
+            return load_checkpoint(folder, self.device)
         # The loaded processor may be the checkpoint's own copy, whose InputError is not `surgant.InputError`.
-        procedure = Procedure.from_dict(self.processor.procedure.to_dict())
-        processor = SurgAntProcessor(self.processor.tokenizer, asdict(self.processor.sampling), procedure)
-        return SurgAntCheckpoint(self.model, processor, self.model.source and self.model.source.folder())
+        settings = asdict(self.processor.sampling), Procedure.from_dict(self.processor.procedure.to_dict())
+        tokenizer = getattr(self.processor, "tokenizer", None)
+        processor = SurgAntProcessor(tokenizer, *settings) if tokenizer else RecogniserProcessor(*settings)
+        return Checkpoint(*without_untrained_language_model(self.model.eval(), processor), folder)
 
 
 PIPELINE_REGISTRY.register_pipeline(PIPELINE_TASK, AnticipationPipeline, pt_model=AutoModel)

@@ -51,8 +51,8 @@ def scores_from_timelines(
 
 
 def decode_timelines(
-    workflow: Workflow, times: ArrayLike, scores: Scores, duration: float
+    workflow: Workflow, times: ArrayLike, scores: Scores, duration: float, *, from_start: bool = True
 ) -> dict[str, Timeline]:
     """Return `Workflow.timeline` as timelines whose segments carry a confidence."""
-    found = workflow.timeline(times, scores, duration)
+    found = workflow.timeline(times, scores, duration, from_start=from_start)
     return {track: Timeline(Segment(*span) for span in spans) for track, spans in found.items()}

@@ -1,0 +1,44 @@
+"""Loading, saving and publishing, for both models."""
+
+from pathlib import Path
+from typing import Any
+
+from transformers import PreTrainedModel
+
+from .publishing import Source, staged, upload
+
+
+class CheckpointModel(PreTrainedModel):
+    """A model that remembers its checkpoint, so that saving it again loses neither its record nor its card."""
+
+    supports_gradient_checkpointing = True
+    _supports_sdpa = True
+    source: Source | None = None
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        loaded = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
+        model = loaded[0] if isinstance(loaded, tuple) else loaded
+        model.source = Source.of(pretrained_model_name_or_path, kwargs)
+        return loaded
+
+    def save_pretrained(self, save_directory: str | Path, push_to_hub: bool = False, **kwargs: Any) -> None:
+        """Save the weights and their code, with the record, the card and the pipeline that they came with."""
+        hub = {
+            name: kwargs.pop(name)
+            for name in ("repo_id", "private", "token", "commit_message")
+            if name in kwargs
+        }
+        super().save_pretrained(save_directory, **kwargs)
+        if self.source and kwargs.get("is_main_process", True):
+            self.source.pass_on(Path(save_directory))
+        if push_to_hub:
+            self.push_to_hub(**{"repo_id": Path(save_directory).resolve().name} | hub)
+
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:
+        """Publish the whole checkpoint with these weights, privately unless `private=False`.
+
+        The other options are `token`, `commit_message`, `commit_description`, `revision` and `create_pr`.
+        """
+        with staged(self) as folder:
+            return upload(folder, repo_id, **options)
