@@ -20,12 +20,12 @@ from surgant.data.case import Corpus, Split
 from surgant.data.read import read_corpus
 from surgant.data.splits import refuse_shared_cases, select_cases
 from surgant.evaluation.baselines import Baselines
-from surgant.evaluation.exam import Exam
-from surgant.evaluation.recognition import Recognition, frame_replies, offline_replies, online_replies
 from surgant.evaluation.scoreboard import Scoreboard
-from surgant.evaluation.scoring import score_case
 from surgant.inference.workflows import CERTAIN, fit_workflow, scores_from_timelines
 from surgant.metrics.tally import Tally
+from surgant.scoring.predictions import CaseScores, frame_predictions, offline_predictions, online_predictions
+from surgant.scoring.scorer import score_case
+from surgant.scoring.targets import Targets
 
 WEIGHTS = (0.05, 0.1, 0.2, 0.5, 1, 2, 4)  # of a hard label in the Markov chain, in nats a second
 
@@ -41,19 +41,19 @@ def score(corpus: Corpus, predicted: Corpus, track: str, split: Split) -> Tallie
     tallies = {}
     for name in split.test:
         case = corpus.cases[name]
-        exam, times = Exam(case, procedure, fps=1, rules="default"), np.arange(case.labelled_end)
+        targets, times = Targets(case, procedure, fps=1, rules="default"), np.arange(case.labelled_end)
         # One track alone, as the Markov chain gets: phases that follow from the steps would count twice.
-        said = {track: predicted.cases[name].tracks[track]}
-        recognition = Recognition(times, scores_from_timelines(procedure, said, times))
-        systems = blind.replies(exam) | {
-            "frame": frame_replies(exam, recognition, is_ranked=False),
-            "online": online_replies(exam, recognition, workflow),
-            "offline": offline_replies(exam, recognition, workflow, procedure, case.labelled_end),
+        predicted = {track: predicted.cases[name].tracks[track]}
+        scored = CaseScores(times, scores_from_timelines(procedure, predicted, times))
+        systems = blind.predict(targets) | {
+            "frame": frame_predictions(targets, scored, is_ranked=False),
+            "online": online_predictions(targets, scored, workflow),
+            "offline": offline_predictions(targets, scored, workflow, procedure, case.labelled_end),
         }
         for weight in WEIGHTS:
-            replies = markov.replies(exam, recognition, weight / CERTAIN)
-            systems |= {f"{system} {weight}": reply for system, reply in replies.items()}
-        tallies[name] = score_case(exam, without_sentences(systems)).tallies
+            predictions = markov.predict(targets, scored, weight / CERTAIN)
+            systems |= {f"{system} {weight}": reply for system, reply in predictions.items()}
+        tallies[name] = score_case(targets, without_sentences(systems)).tallies
     return tallies
 
 

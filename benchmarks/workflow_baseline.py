@@ -12,8 +12,8 @@ from processing_surgant.procedure import Procedure
 from processing_surgant.questions import Value
 from surgant.data.case import Case
 from surgant.data.timeline import UNLABELLED
-from surgant.evaluation.exam import Exam, Replies, Said
-from surgant.evaluation.recognition import Recognition, latest
+from surgant.scoring.predictions import CaseScores, latest
+from surgant.scoring.targets import Predictions, Targets, TaskPredictions
 
 
 class MarkovBaseline:
@@ -32,9 +32,9 @@ class MarkovBaseline:
             ids = ids[ids != UNLABELLED]
             np.add.at(moves, (ids[:-1], ids[1:]), 1)
             first[ids[0]] += 1
-            for task, asked in Exam(case, procedure, fps=fps, rules="default").asked.items():
-                labels = timeline.label_ids(asked.samples / fps, self.names).tolist()
-                for label, value in zip(labels, asked.truth, strict=True):
+            for task, target in Targets(case, procedure, fps=fps, rules="default").tasks.items():
+                labels = timeline.label_ids(target.samples / fps, self.names).tolist()
+                for label, value in zip(labels, target.truth, strict=True):
                     answers[task, label].append(value)
         self._moves, self._first = moves / moves.sum(1, keepdims=True), first / first.sum()
         self._usual = {
@@ -64,26 +64,28 @@ class MarkovBaseline:
             ids.append(origin[ids[-1]])
         return np.array(ids[::-1])
 
-    def replies(self, exam: Exam, recognition: Recognition, weight: float = 0.5) -> dict[str, Replies]:
+    def predict(self, targets: Targets, scored: CaseScores, weight: float = 0.5) -> dict[str, Predictions]:
         """Return what `markov_online` and `markov_offline` say about a case."""
-        times, scores = recognition.times, recognition.scores[self.track]
+        times, scores = scored.times, scored.scores[self.track]
 
-        def said(task: str, ids: NDArray) -> Said:
-            return Said([self._answer(task, label) for label in ids[latest(times, exam, task)].tolist()])
+        def predicted(task: str, ids: NDArray) -> TaskPredictions:
+            return TaskPredictions(
+                [self._answer(task, label) for label in ids[latest(times, targets, task)].tolist()]
+            )
 
         online = self.online(scores, weight)
         return {
-            "markov_online": {task: said(task, online) for task in exam.asked},
-            "markov_offline": {self.track: said(self.track, self.offline(scores, weight))},
+            "markov_online": {task: predicted(task, online) for task in targets.tasks},
+            "markov_offline": {self.track: predicted(self.track, self.offline(scores, weight))},
         }
 
     def _answer(self, task: str, label: int) -> Value | None:
         return self.names[label] if task == self.track else self._usual.get((task, label))
 
 
-def without_sentences(systems: dict[str, Replies]) -> dict[str, Replies]:
+def without_sentences(systems: dict[str, Predictions]) -> dict[str, Predictions]:
     """Keep the values alone, which spares scoring the wording."""
     return {
-        system: {task: replace(said, sentences=None) for task, said in replies.items()}
-        for system, replies in systems.items()
+        system: {task: replace(predicted, sentences=None) for task, predicted in predictions.items()}
+        for system, predictions in systems.items()
     }

@@ -13,10 +13,10 @@ from processing_surgant.questions import wording_key
 from surgant import InputError
 from surgant.data.case import Corpus, Split
 from surgant.data.case_names import respelt
-from surgant.evaluation.exam import Exam, Replies
-from surgant.evaluation.source import Fold, Respondent
+from surgant.evaluation.source import Fold, Predictor
 from surgant.questions import WRITTEN
 from surgant.questions.export import COLUMNS
+from surgant.scoring.targets import Predictions, Targets
 
 logger = logging.getLogger(__name__)
 
@@ -36,37 +36,37 @@ class AnswerFile:
     def covered(self, corpus: Corpus) -> Collection[str]:
         return self._table["case"].unique().to_pylist()
 
-    def respondent(self, corpus: Corpus, number: int, fold: Fold) -> Respondent:
-        return self._replies
+    def predictor(self, corpus: Corpus, number: int, fold: Fold) -> Predictor:
+        return self._predict
 
-    def _replies(self, exam: Exam) -> dict[str, Replies]:
-        answers = self._answers(exam)
-        replies = {}
-        for task, asked in exam.asked.items():
-            if asked.wordings:
-                keys = zip(asked.samples.tolist(), asked.wordings, strict=True)
+    def _predict(self, targets: Targets) -> dict[str, Predictions]:
+        answers = self._answers(targets)
+        predictions = {}
+        for task, target in targets.tasks.items():
+            if target.wordings:
+                keys = zip(target.samples.tolist(), target.wordings, strict=True)
                 found = (answers.get(_key(sample, task, wording)) for sample, wording in keys)
-                replies[task] = exam.parsed(task, [given.pop(0) if given else "" for given in found])
-        if missing := sum(list(said.sentences or ()).count("") for said in replies.values()):
+                predictions[task] = targets.parsed(task, [given.pop(0) if given else "" for given in found])
+        if missing := sum(list(predicted.sentences or ()).count("") for predicted in predictions.values()):
             logger.warning(
-                f"{self.name} lacks {missing:,} answers about {exam.case.name}, which count as wrong. "
+                f"{self.name} lacks {missing:,} answers about {targets.case.name}, which count as wrong. "
                 "Check that it was made with the same --labels and --fps."
             )
-        return {"frame": replies}
+        return {"frame": predictions}
 
-    def _answers(self, exam: Exam) -> dict[tuple, list[str]]:
+    def _answers(self, targets: Targets) -> dict[tuple, list[str]]:
         """Return a case's answers by question. Only a written question can be asked twice at one moment."""
-        rows = self._table.filter(compute.field("case") == exam.case.name)
+        rows = self._table.filter(compute.field("case") == targets.case.name)
         rows = rows.select(["time", "task", "question", "answer"]).to_pydict()
         answers: dict[tuple, list[str]] = defaultdict(list)
         for time, task, question, answer in zip(*rows.values(), strict=True):
-            sample = round(time * exam.fps) if abs(time) < float("inf") else -1
-            if abs(time - sample / exam.fps) <= _TIME_SLACK:
+            sample = round(time * targets.fps) if abs(time) < float("inf") else -1
+            if abs(time - sample / targets.fps) <= _TIME_SLACK:
                 given = answers[_key(sample, task, question or "")]
                 given.append(answer or "")
                 if task != WRITTEN and given[-1] != given[0]:
                     raise InputError(
-                        f"{self.name} answers `{task}` of {exam.case.name} at {time:g} s twice, "
+                        f"{self.name} answers `{task}` of {targets.case.name} at {time:g} s twice, "
                         f"with `{given[0]}` and `{given[-1]}`. Keep one."
                     )
         return answers

@@ -15,20 +15,20 @@ from processing_surgant.procedure import Procedure
 from processing_surgant.questions import Value, wording_key
 from surgant.data.case import Case
 from surgant.data.readers.options import Rules
-from surgant.evaluation.exam import Exam, Replies, Said
 from surgant.questions import WRITTEN
+from surgant.scoring.targets import Predictions, Targets, TaskPredictions
 
 BIN_SECONDS = 300
 
 Key = tuple[str, str, int | None]  # the task, a written question's wording, and the bin (None for any time)
-Experience = dict[Key, Any]  # one case's true answers: a Counter of labels, or an array of minutes
+TrueAnswers = dict[Key, Any]  # one case's true answers: a Counter of labels, or an array of minutes
 
 
-def experience(exam: Exam) -> Experience:
-    """Sum up what the baselines learn from one case, so that each fold need not read it again."""
+def true_answers(targets: Targets) -> TrueAnswers:
+    """Collect what the baselines learn from one case, so that each fold need not read it again."""
     seen: dict[Key, list[Value]] = defaultdict(list)
-    for task, asked in exam.asked.items():
-        for key, value in zip(_keys(exam, task), asked.truth, strict=True):
+    for task, target in targets.tasks.items():
+        for key, value in zip(_keys(targets, task), target.truth, strict=True):
             seen[key].append(value)
     return {key: np.array(v) if isinstance(v[0], float) else Counter(v) for key, v in seen.items()}
 
@@ -36,12 +36,12 @@ def experience(exam: Exam) -> Experience:
 class Baselines:
     """Both systems, fitted. An answer is None for a task that no training case has."""
 
-    def __init__(self, experiences: Iterable[Experience]) -> None:
+    def __init__(self, cases: Iterable[TrueAnswers]) -> None:
         self._seen: dict[Key, list[Any]] = defaultdict(list)
-        for case in experiences:
+        for case in cases:
             for key, answers in case.items():
-                for wider in dict.fromkeys(_widening(key)):
-                    self._seen[wider].append(answers)
+                for fallback in dict.fromkeys(_fallbacks(key)):
+                    self._seen[fallback].append(answers)
         self._answer = cache(self._typical)
 
     @classmethod
@@ -49,7 +49,7 @@ class Baselines:
         cls, procedure: Procedure, cases: Iterable[Case], *, fps: float = 1, rules: Rules = "default"
     ) -> Self:
         """Learn from the cases' labels."""
-        return cls(experience(Exam(case, procedure, fps=fps, rules=rules)) for case in cases)
+        return cls(true_answers(Targets(case, procedure, fps=fps, rules=rules)) for case in cases)
 
     def constant(self, task: str) -> Value | None:
         """Return the one answer that is given throughout."""
@@ -59,17 +59,19 @@ class Baselines:
         """Return the answer at `time` seconds."""
         return self._answer((task, "", int(time // BIN_SECONDS)))
 
-    def replies(self, exam: Exam) -> dict[str, Replies]:
+    def predict(self, targets: Targets) -> dict[str, Predictions]:
         """Return what `constant` and `clock` say about a case."""
-        systems: dict[str, Replies] = {"constant": {}, "clock": {}}
-        for task in exam.asked:
-            keys = _keys(exam, task)
-            systems["constant"][task] = _said(exam, task, [self._answer((*key[:2], None)) for key in keys])
-            systems["clock"][task] = _said(exam, task, [self._answer(key) for key in keys])
+        systems: dict[str, Predictions] = {"constant": {}, "clock": {}}
+        for task in targets.tasks:
+            keys = _keys(targets, task)
+            systems["constant"][task] = _worded(
+                targets, task, [self._answer((*key[:2], None)) for key in keys]
+            )
+            systems["clock"][task] = _worded(targets, task, [self._answer(key) for key in keys])
         return systems
 
     def _typical(self, key: Key) -> Value | None:
-        seen = next((self._seen[wider] for wider in _widening(key) if wider in self._seen), None)
+        seen = next((self._seen[fallback] for fallback in _fallbacks(key) if fallback in self._seen), None)
         if seen is None:
             return None
         if isinstance(seen[0], np.ndarray):
@@ -77,23 +79,24 @@ class Baselines:
         return sum(seen, Counter()).most_common(1)[0][0]
 
 
-def _keys(exam: Exam, task: str) -> list[Key]:
-    asked = exam.asked[task]
-    bins = (asked.samples / exam.fps // BIN_SECONDS).astype(int).tolist()
+def _keys(targets: Targets, task: str) -> list[Key]:
+    target = targets.tasks[task]
+    bins = (target.samples / targets.fps // BIN_SECONDS).astype(int).tolist()
     if task != WRITTEN:
         return [(task, "", time_bin) for time_bin in bins]
-    return [(task, wording_key(text), time_bin) for text, time_bin in zip(asked.wordings, bins, strict=True)]
+    return [(task, wording_key(text), time_bin) for text, time_bin in zip(target.wordings, bins, strict=True)]
 
 
-def _widening(key: Key) -> tuple[Key, ...]:
+def _fallbacks(key: Key) -> tuple[Key, ...]:
+    """Return the key, then the same at any time, then at any time and in any wording."""
     task, wording, _ = key
     return key, (task, wording, None), (task, "", None)
 
 
-def _said(exam: Exam, task: str, values: list[Value | None]) -> Said:
-    if not exam.asked[task].references:
-        return Said(values)
+def _worded(targets: Targets, task: str, values: list[Value | None]) -> TaskPredictions:
+    if not targets.tasks[task].references:
+        return TaskPredictions(values)
     sentences = {
-        v: str(v) if task == WRITTEN else exam.sentence(task, v) for v in set(values) if v is not None
+        v: str(v) if task == WRITTEN else targets.sentence(task, v) for v in set(values) if v is not None
     }
-    return Said(values, [sentences.get(value, "") for value in values])  # type: ignore[arg-type]
+    return TaskPredictions(values, [sentences.get(value, "") for value in values])  # type: ignore[arg-type]

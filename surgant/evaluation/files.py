@@ -8,9 +8,9 @@ from pathlib import Path
 from surgant import InputError
 from surgant.evaluation.plots import plot_confusion, plot_time_left, plot_timelines
 from surgant.evaluation.results import Evaluation
-from surgant.evaluation.scoring import Trace
 from surgant.evaluation.tables import csv_text, latex_text
 from surgant.metrics.timelines import confusion_matrix
+from surgant.scoring.scorer import Trace
 from surgant.storage import atomic_path, writing_to
 
 CASES_A_PLOT = 9
@@ -54,7 +54,10 @@ def _is_drawn(system: str) -> bool:
 
 
 def _pages(traces: Mapping[str, Trace]) -> Iterator[tuple[str, dict[str, Trace]]]:
-    drawn = [(case, t._replace(said=_drawn(t.said), ranges=_drawn(t.ranges))) for case, t in traces.items()]
+    drawn = [
+        (case, t._replace(predicted=_drawn(t.predicted), ranges=_drawn(t.ranges)))
+        for case, t in traces.items()
+    ]
     for page, first in enumerate(range(0, len(drawn), CASES_A_PLOT), 1):
         yield str(page), dict(drawn[first : first + CASES_A_PLOT])
 

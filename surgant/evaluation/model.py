@@ -13,10 +13,17 @@ from surgant import InputError
 from surgant.data.case import Case, Corpus
 from surgant.data.leaks import refuse_trained_on
 from surgant.data.splits import FOLDS_FILE, load_folds
-from surgant.evaluation.exam import Exam, Replies
-from surgant.evaluation.recognition import Recognition, frame_replies, latest, offline_replies, online_replies
-from surgant.evaluation.source import LANGUAGE_MODEL, Fold, Respondent
+from surgant.evaluation.source import Fold, Predictor
 from surgant.inference.checkpoint import Checkpoint, Reading, load_checkpoint
+from surgant.scoring.predictions import (
+    CaseScores,
+    frame_predictions,
+    latest,
+    offline_predictions,
+    online_predictions,
+)
+from surgant.scoring.scorer import LANGUAGE_MODEL
+from surgant.scoring.targets import Predictions, Targets
 from surgant.video import open_video
 
 logger = logging.getLogger(__name__)
@@ -39,50 +46,58 @@ class Model:
     def covered(self, corpus: Corpus) -> Collection[str]:
         return [name for name, case in corpus.cases.items() if case.parts]
 
-    def respondent(self, corpus: Corpus, number: int, fold: Fold) -> Respondent:
+    def predictor(self, corpus: Corpus, number: int, fold: Fold) -> Predictor:
         checkpoint = self.checkpoint(number if self.folds else 0)
         if _label_names(checkpoint.procedure) != _label_names(corpus.procedure):
             raise InputError(f"{self.name} has other labels than the first model. Evaluate it on its own.")
         if not checkpoint.trained_on:
             logger.warning(f"{self.name} has no record of its training cases, so a leak cannot be ruled out.")
         refuse_trained_on([corpus.cases[name] for name in fold.test], checkpoint.trained_on)
-        # Unseen videos lend themselves first. With one test case, a training case has to.
-        lenders = fold.test if len(fold.test) > 1 else (*fold.test, *fold.calibration, *fold.fit)
-        filmed = [corpus.cases[name] for name in lenders if corpus.cases[name].parts]
-        return partial(self._replies, checkpoint, filmed)
+        # The control shows another test case's video or, if there is none, a validation or training case's.
+        names = fold.test if len(fold.test) > 1 else (*fold.test, *fold.calibration, *fold.fit)
+        control_cases = [corpus.cases[name] for name in names if corpus.cases[name].parts]
+        return partial(self._predict, checkpoint, control_cases)
 
     def _load(self, number: int) -> Checkpoint:
         return load_checkpoint(Path(self.name, f"fold-{number + 1}") if self.folds else self._model)
 
-    def _replies(self, checkpoint: Checkpoint, lenders: list[Case], exam: Exam) -> dict[str, Replies]:
-        reading = _read(checkpoint, exam.case)
-        replies = self._live_replies(reading, reading.times, exam)
-        replies["frame"] = frame_replies(exam, Recognition(reading.times, reading.online), is_ranked=True)
-        offline = Recognition(reading.times, reading.offline)
+    def _predict(
+        self, checkpoint: Checkpoint, control_cases: list[Case], targets: Targets
+    ) -> dict[str, Predictions]:
+        reading = _read(checkpoint, targets.case)
+        predictions = self._live_predictions(reading, reading.times, targets)
+        predictions["frame"] = frame_predictions(
+            targets, CaseScores(reading.times, reading.online), is_ranked=True
+        )
+        offline = CaseScores(reading.times, reading.offline)
         if workflow := checkpoint.workflow:
-            replies["offline"] = offline_replies(
-                exam, offline, workflow, checkpoint.procedure, reading.duration
+            predictions["offline"] = offline_predictions(
+                targets, offline, workflow, checkpoint.procedure, reading.duration
             )
         else:
-            replies["offline"] = frame_replies(exam, offline, is_ranked=True)
-        if self._control and len(lenders) > 1:
-            lender = lenders[([case.name for case in lenders].index(exam.case.name) + 1) % len(lenders)]
-            control = self._live_replies(_read(checkpoint, lender), reading.times, exam)
-            replies |= {f"{system}_swapped": said for system, said in control.items()}
-        return replies
+            predictions["offline"] = frame_predictions(targets, offline, is_ranked=True)
+        if self._control and len(control_cases) > 1:
+            other = control_cases[
+                ([case.name for case in control_cases].index(targets.case.name) + 1) % len(control_cases)
+            ]
+            control = self._live_predictions(_read(checkpoint, other), reading.times, targets)
+            predictions |= {f"{system}_swapped": predicted for system, predicted in control.items()}
+        return predictions
 
-    def _live_replies(self, reading: Reading, times: NDArray, exam: Exam) -> dict[str, Replies]:
+    def _live_predictions(self, reading: Reading, times: NDArray, targets: Targets) -> dict[str, Predictions]:
         """Answer as the video plays. One that is shorter than `times` starts again."""
-        checkpoint, replies = reading.checkpoint, {}
+        checkpoint, predictions = reading.checkpoint, {}
         played = np.arange(len(times)) % len(reading.times)
         if self._generates and checkpoint.answerer:
             answer = partial(checkpoint.answerer.answer, reading.features)
-            samples = {task: played[latest(times, exam, task)] for task in exam.asked}
-            replies[LANGUAGE_MODEL] = _generated(answer, exam, samples)
+            samples = {task: played[latest(times, targets, task)] for task in targets.tasks}
+            predictions[LANGUAGE_MODEL] = _generated(answer, targets, samples)
         if checkpoint.workflow:
             scores = {track: rows[played] for track, rows in reading.online.items()}
-            replies["online"] = online_replies(exam, Recognition(times, scores), checkpoint.workflow)
-        return replies
+            predictions["online"] = online_predictions(
+                targets, CaseScores(times, scores), checkpoint.workflow
+            )
+        return predictions
 
 
 def _label_names(procedure: Procedure) -> dict[str, tuple[str, ...]]:
@@ -94,18 +109,22 @@ def _read(checkpoint: Checkpoint, case: Case) -> Reading:
         return checkpoint.read(video)
 
 
-def _generated(answer: Callable[..., list[str]], exam: Exam, samples: dict[str, NDArray]) -> Replies:
+def _generated(
+    answer: Callable[..., list[str]], targets: Targets, samples: dict[str, NDArray]
+) -> Predictions:
     """Ask the questions of the selected moments. The model is given their wordings and nothing else."""
-    sentences = {task: [""] * len(asked.samples) for task, asked in exam.asked.items() if asked.wordings}
+    sentences = {
+        task: [""] * len(target.samples) for task, target in targets.tasks.items() if target.wordings
+    }
     asked = [
         (task, index)
         for task in sentences
-        for index in np.flatnonzero(exam.asked[task].at(exam.selection)).tolist()
+        for index in np.flatnonzero(targets.tasks[task].at(targets.selection)).tolist()
     ]
     answers = answer(
         [samples[task][index] for task, index in asked],
-        [exam.asked[task].wordings[index] for task, index in asked],
+        [targets.tasks[task].wordings[index] for task, index in asked],
     )
     for (task, index), sentence in zip(asked, answers, strict=True):
         sentences[task][index] = sentence
-    return {task: exam.parsed(task, said) for task, said in sentences.items()}
+    return {task: targets.parsed(task, predicted) for task, predicted in sentences.items()}

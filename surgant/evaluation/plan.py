@@ -10,7 +10,7 @@ from surgant.data.case import Corpus, Split
 from surgant.data.leaks import refuse_leaks
 from surgant.data.problems import some_of
 from surgant.data.splits import NO_CASES, choose_split, folds_for, refuse_shared_cases, select_cases, without
-from surgant.evaluation.source import Fold, Source
+from surgant.evaluation.source import Fold, PredictionSource
 
 if TYPE_CHECKING:
     from surgant.evaluation.model import Model
@@ -22,7 +22,7 @@ FALLBACK_FOLDS = 10
 
 @dataclass(frozen=True)
 class CaseChoice:
-    """What the user said about the cases."""
+    """The flags that choose the cases."""
 
     train: str | None = None
     validation: str | None = None
@@ -38,7 +38,7 @@ class CaseChoice:
 
 
 def plan_folds(
-    corpus: Corpus, choice: CaseChoice, models: Sequence["Model"], sources: Sequence[Source]
+    corpus: Corpus, choice: CaseChoice, models: Sequence["Model"], sources: Sequence[PredictionSource]
 ) -> list[Fold]:
     """Return the folds, of which a plain split has one. `sources` holds the models too."""
     covered = _covered(corpus, sources)
@@ -65,7 +65,7 @@ def plan_folds(
     return folds
 
 
-def _covered(corpus: Corpus, sources: Sequence[Source]) -> tuple[str, ...]:
+def _covered(corpus: Corpus, sources: Sequence[PredictionSource]) -> tuple[str, ...]:
     covered = tuple(corpus.cases)
     for source in sources:
         names = source.covered(corpus)
@@ -131,7 +131,7 @@ def _split_for_sources(
     return [Fold(test[n::count], without(test, test[n::count]), validation) for n in range(count)]
 
 
-def _refuse_unscorable(corpus: Corpus, folds: Sequence[Fold], sources: Sequence[Source]) -> None:
+def _refuse_unscorable(corpus: Corpus, folds: Sequence[Fold], sources: Sequence[PredictionSource]) -> None:
     tested = [name for fold in folds for name in fold.test]
     if not tested:
         raise InputError("No case is left to score. Give more in --data, or name some with --test-cases.")

@@ -13,8 +13,8 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from surgant.data.timeline import UNLABELLED
-from surgant.evaluation.scoring import Trace
 from surgant.report.colours import NO_LABEL, PALETTE, label_colours
+from surgant.scoring.scorer import Trace
 from surgant.storage import atomic_path
 
 NO_ANSWER = "no answer"
@@ -39,11 +39,11 @@ def plot_confusion(counts: NDArray, names: Sequence[str], path: Path, title: str
 def plot_timelines(traces: Mapping[str, Trace], names: Sequence[str], path: Path, title: str) -> None:
     """Draw, for each case, a bar of the true labels above a bar for each system."""
     colours = [*label_colours(names).values(), NO_LABEL]  # UNLABELLED is the last index
-    height = sum(0.75 + 0.22 * (len(trace.said) + 1) for trace in traces.values())
+    height = sum(0.75 + 0.22 * (len(trace.predicted) + 1) for trace in traces.values())
     with figure_file(path, 10, height + 0.9 + 0.06 * len(names), title) as figure:
         panels = figure.subplots(len(traces), squeeze=False)[:, 0]
         for axes, (case, trace) in zip(panels, traces.items(), strict=True):
-            bars, minutes = {"truth": trace.truth, **trace.said}, trace.times / 60
+            bars, minutes = {"truth": trace.truth, **trace.predicted}, trace.times / 60
             step = np.diff(minutes).min(initial=1)
             for row, ids in enumerate(bars.values()):
                 starts = np.flatnonzero(np.r_[True, (np.diff(ids) != 0) | (np.diff(minutes) > 1.5 * step)])
@@ -55,7 +55,9 @@ def plot_timelines(traces: Mapping[str, Trace], names: Sequence[str], path: Path
             axes.set(xlim=(0, minutes[-1] + step), ylim=(len(bars) - 0.5, -0.5))
             axes.set_title(case, loc="left")
         panels[-1].set_xlabel("minutes")
-        is_ever_blank = any((ids == UNLABELLED).any() for t in traces.values() for ids in t.said.values())
+        is_ever_blank = any(
+            (ids == UNLABELLED).any() for t in traces.values() for ids in t.predicted.values()
+        )
         labels = [*names, NO_ANSWER] if is_ever_blank else list(names)
         patches = [Patch(color=colour) for colour in colours[: len(labels)]]
         figure.legend(patches, labels, loc="outside lower center", ncols=4, frameon=False)
@@ -63,7 +65,7 @@ def plot_timelines(traces: Mapping[str, Trace], names: Sequence[str], path: Path
 
 def plot_time_left(traces: Mapping[str, Trace], path: Path, title: str) -> None:
     """Draw, for each case, the true minutes left and each system's, with its 80% range if it has one."""
-    systems = dict.fromkeys(system for trace in traces.values() for system in trace.said)
+    systems = dict.fromkeys(system for trace in traces.values() for system in trace.predicted)
     colours = dict(zip(systems, cycle(PALETTE[1:])))  # its first two are both blue
     columns = min(3, len(traces))
     rows = -(-len(traces) // columns)
@@ -72,8 +74,8 @@ def plot_time_left(traces: Mapping[str, Trace], path: Path, title: str) -> None:
         for place, (case, trace) in enumerate(traces.items(), 1):
             axes, minutes = figure.add_subplot(rows, columns, place), trace.times / 60
             (lines["truth"],) = axes.plot(minutes, trace.truth, color="black", linestyle="--")
-            for system, said in trace.said.items():
-                (lines[system],) = axes.plot(minutes, said, color=colours[system], linewidth=1.2)
+            for system, predicted in trace.predicted.items():
+                (lines[system],) = axes.plot(minutes, predicted, color=colours[system], linewidth=1.2)
             for system, ranges in trace.ranges.items():
                 band = axes.fill_between(minutes, *ranges.T, color=colours[system], alpha=0.2, linewidth=0)
                 lines[f"{system}, 80% range"] = band

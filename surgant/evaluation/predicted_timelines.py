@@ -13,10 +13,10 @@ from surgant.data.case import Case, Corpus, Split
 from surgant.data.read import read_corpus
 from surgant.data.readers.options import Rules
 from surgant.data.step_phases import phases_from_steps
-from surgant.evaluation.exam import Exam, Replies
-from surgant.evaluation.recognition import Recognition, frame_replies, offline_replies, online_replies
-from surgant.evaluation.source import Fold, Respondent
+from surgant.evaluation.source import Fold, Predictor
 from surgant.inference.workflows import calibrate_workflow, fit_workflow, scores_from_timelines
+from surgant.scoring.predictions import CaseScores, frame_predictions, offline_predictions, online_predictions
+from surgant.scoring.targets import Predictions, Targets
 
 
 class PredictedTimelines:
@@ -38,33 +38,33 @@ class PredictedTimelines:
     def covered(self, corpus: Corpus) -> Collection[str]:
         return self._cases.keys()
 
-    def respondent(self, corpus: Corpus, number: int, fold: Fold) -> Respondent:
+    def predictor(self, corpus: Corpus, number: int, fold: Fold) -> Predictor:
         workflow = fit_workflow(self._procedure, [corpus.cases[name] for name in fold.fit])
         if workflow is not None:
             cases = [corpus.cases[name] for name in fold.calibration if name in self._cases]
             workflow = calibrate_workflow(workflow, [(case, *self._evidence(case)) for case in cases])
-        return partial(self._replies, workflow)
+        return partial(self._predict, workflow)
 
-    def _replies(self, workflow: Workflow | None, exam: Exam) -> dict[str, Replies]:
-        replies = {"frame": frame_replies(exam, self._recognition(exam.case), is_ranked=False)}
+    def _predict(self, workflow: Workflow | None, targets: Targets) -> dict[str, Predictions]:
+        predictions = {"frame": frame_predictions(targets, self._scores(targets.case), is_ranked=False)}
         if workflow is not None:
-            recognition = self._evidence(exam.case)
-            duration = len(recognition.times) / self._fps
-            replies["online"] = online_replies(exam, recognition, workflow)
-            replies["offline"] = offline_replies(exam, recognition, workflow, self._procedure, duration)
-        return replies
+            scored = self._evidence(targets.case)
+            duration = len(scored.times) / self._fps
+            predictions["online"] = online_predictions(targets, scored, workflow)
+            predictions["offline"] = offline_predictions(targets, scored, workflow, self._procedure, duration)
+        return predictions
 
-    def _evidence(self, case: Case) -> Recognition:
-        """Leave out phases that merely follow from the predicted steps, lest one opinion count twice."""
-        times, scores = self._recognition(case)
+    def _evidence(self, case: Case) -> CaseScores:
+        """Leave out phases that merely follow from the predicted steps, which would count them twice."""
+        times, scores = self._scores(case)
         tracks = self._cases[case.name].tracks
         if "step" in tracks and tracks.get("phase") == phases_from_steps(
             tracks["step"], self._procedure.tracks["step"]
         ):
             scores = {track: rows for track, rows in scores.items() if track != "phase"}
-        return Recognition(times, scores)
+        return CaseScores(times, scores)
 
-    def _recognition(self, case: Case) -> Recognition:
+    def _scores(self, case: Case) -> CaseScores:
         """Whatever the predictions leave out of the case, a stretch or a whole track, is "cannot tell"."""
         predicted = self._cases[case.name]
         end = max(case.labelled_end, predicted.labelled_end)
@@ -72,4 +72,4 @@ class PredictedTimelines:
         scores = scores_from_timelines(self._procedure, predicted.tracks, times)
         for track in self._tracks - scores.keys():
             scores[track] = np.full((len(times), len(self._procedure.tracks[track].labels)), np.nan)
-        return Recognition(times, scores)
+        return CaseScores(times, scores)

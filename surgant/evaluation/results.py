@@ -10,11 +10,11 @@ import numpy as np
 
 from processing_surgant.procedure import Procedure
 from surgant.data.readers.options import Rules
-from surgant.evaluation.exam import scored_questions
 from surgant.evaluation.scoreboard import Difference, Scoreboard
-from surgant.evaluation.scoring import CaseResult, Trace
 from surgant.evaluation.source import Fold
 from surgant.metrics.timelines import class_scores
+from surgant.scoring.scorer import CaseResult, Trace
+from surgant.scoring.targets import scored_questions
 
 FORMAT_VERSION = 1
 
@@ -84,13 +84,13 @@ class Evaluation:
         return {metric: difference for metric, difference in found.items() if difference}
 
     def traces(self, task: str) -> dict[str, Trace]:
-        """Return, by case, the truth and the replies of a track, or of a question about time."""
+        """Return, by case, the truth and the predictions of a track, or of a question about time."""
         return {case: result.traces[task] for case, result in self._results.items() if task in result.traces}
 
     def pooled_labels(self, track: str) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         """Return, by system, the true and the predicted label ids of all cases together."""
         traces = self.traces(track).values()
-        pairs = {s: [(t.truth, t.said[s]) for t in traces if s in t.said] for s in self.rows}
+        pairs = {s: [(t.truth, t.predicted[s]) for t in traces if s in t.predicted] for s in self.rows}
         return {system: tuple(np.concatenate(cases, axis=1)) for system, cases in pairs.items() if cases}
 
     def to_dict(self) -> dict[str, Any]:
@@ -123,7 +123,10 @@ class Evaluation:
 
 
 def _rank(system: str) -> tuple[int, int, str]:
-    """Order by source, then from the plainest system up, with each control just before its system."""
+    """Order by source, then from the plainest system up, with each control just before its system.
+
+    A system of another name comes after the known ones.
+    """
     number = re.search(r"_([0-9]+)$", system)
-    kind = next(place for place, name in enumerate(_ORDER) if system.startswith(name))
+    kind = next((place for place, name in enumerate(_ORDER) if system.startswith(name)), len(_ORDER))
     return int(number[1]) if number else 1, kind, "" if "swapped" in system else system

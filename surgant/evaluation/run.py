@@ -19,16 +19,16 @@ from surgant.data.read import read_corpus
 from surgant.data.readers.options import Rules
 from surgant.evaluation import processes
 from surgant.evaluation.answer_file import AnswerFile
-from surgant.evaluation.baselines import Baselines, experience
-from surgant.evaluation.exam import Exam
+from surgant.evaluation.baselines import Baselines, true_answers
 from surgant.evaluation.plan import CaseChoice, plan_folds
 from surgant.evaluation.predicted_timelines import PredictedTimelines
 from surgant.evaluation.results import Evaluation
-from surgant.evaluation.scoring import CaseResult, score_case
-from surgant.evaluation.source import Fold, Source, numbered
+from surgant.evaluation.source import Fold, PredictionSource, numbered
 from surgant.metrics import wordnet
 from surgant.questions import CaseQuestions
 from surgant.questions.export import SUFFIXES
+from surgant.scoring.scorer import CaseResult, score_case
+from surgant.scoring.targets import Targets
 
 logger = logging.getLogger(__name__)
 
@@ -72,20 +72,20 @@ def evaluate(
         procedure, fps = first.procedure, fps or first.sampling.fps
         if (learnt := first.record.settings.get("labels", labels)) != labels:
             logger.warning(f"The model learnt the {learnt} labels, and is scored on others. See --labels.")
-        del first  # a fold's weights are not to outlive their fold
+        del first  # so that only one fold's weights are in memory at a time
     fps = fps or 1.0
     corpus = checked(read_corpus(data, rules=labels, procedure=procedure, label_fps=label_fps))
-    sources: list[Source] = [*models]
+    sources: list[PredictionSource] = [*models]
     sources += [_predictions(Path(path), corpus, fps, labels, label_fps) for path in _listed(predictions)]
     choice = CaseChoice(train_cases, validation_cases, test_cases, cross_validate, seed)
     folds = plan_folds(corpus, choice, models, sources)
     tested = [name for fold in folds for name in fold.test]
     share = _share(moments, corpus, tested, fps, labels) if models and moments else 1
 
-    def exam_of(name: str) -> Exam:
-        return Exam(corpus.cases[name], corpus.procedure, fps=fps, rules=labels, share=share)
+    def targets_of(name: str) -> Targets:
+        return Targets(corpus.cases[name], corpus.procedure, fps=fps, rules=labels, share=share)
 
-    results = dict(processes.gathered(list(_results(corpus, folds, sources, exam_of))))
+    results = dict(processes.gathered(list(_results(corpus, folds, sources, targets_of))))
     in_order = {name: results[name] for name in corpus.cases if name in results}
     names = [source.name for source in sources]
     evaluation = Evaluation(corpus.procedure, in_order, folds, names, labels=labels, fps=fps)
@@ -94,7 +94,9 @@ def evaluate(
     return evaluation
 
 
-def _predictions(path: Path, corpus: Corpus, fps: float, rules: Rules, label_fps: float | None) -> Source:
+def _predictions(
+    path: Path, corpus: Corpus, fps: float, rules: Rules, label_fps: float | None
+) -> PredictionSource:
     files = visible_entries(path) if path.is_dir() else [path]
     answers = [file for file in files if file.suffix.lower() in SUFFIXES]
     if len(answers) == len(files) == 1:
@@ -103,30 +105,33 @@ def _predictions(path: Path, corpus: Corpus, fps: float, rules: Rules, label_fps
 
 
 def _share(moments: int, corpus: Corpus, tested: Sequence[str], fps: float, rules: Rules) -> float:
-    """Return the share of the test cases' moments that makes so many."""
+    """Return `moments` as a share of all the test cases' moments, at most 1."""
     cases = (CaseQuestions(corpus.cases[name], corpus.procedure, fps=fps, rules=rules) for name in tested)
     return moments / max(moments, sum(len(case.samples) for case in cases))
 
 
 def _results(
-    corpus: Corpus, folds: Sequence[Fold], sources: Sequence[Source], exam_of: Callable[[str], Exam]
+    corpus: Corpus,
+    folds: Sequence[Fold],
+    sources: Sequence[PredictionSource],
+    targets_of: Callable[[str], Targets],
 ) -> Iterator[tuple[str, CaseResult]]:
     """Score this process's cases."""
-    experience_of = cache(lambda name: experience(exam_of(name)))
+    answers_of = cache(lambda name: true_answers(targets_of(name)))
     jobs = processes.my_share([(number, name) for number, fold in enumerate(folds) for name in fold.test])
     with tqdm(desc="Scoring", total=len(jobs), unit="case", leave=False, disable=None, delay=1) as progress:
         for number, fold_jobs in groupby(jobs, lambda job: job[0]):
             fold = folds[number]
-            respondents = [source.respondent(corpus, number, fold) for source in sources]
-            baselines = Baselines(map(experience_of, fold.fit))
+            predictors = [source.predictor(corpus, number, fold) for source in sources]
+            baselines = Baselines(map(answers_of, fold.fit))
             for _, name in fold_jobs:
-                exam = exam_of(name)
-                if not exam.asked:
+                targets = targets_of(name)
+                if not targets.tasks:
                     raise InputError(f"The case {name} has nothing to score. Check its labels, and --fps.")
-                replies = baselines.replies(exam) if fold.fit else {}
-                for position, respondent in enumerate(respondents):
-                    replies |= numbered(respondent(exam), position)
-                yield name, score_case(exam, replies)
+                predictions = baselines.predict(targets) if fold.fit else {}
+                for position, predictor in enumerate(predictors):
+                    predictions |= numbered(predictor(targets), position)
+                yield name, score_case(targets, predictions)
                 progress.update()
 
 

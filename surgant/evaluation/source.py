@@ -4,11 +4,9 @@ from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple, Protocol
 
 from surgant.data.case import Corpus, Split
-from surgant.evaluation.exam import Exam, Replies
+from surgant.scoring.targets import Predictions, Targets
 
-LANGUAGE_MODEL = "language_model"
-
-Respondent = Callable[[Exam], dict[str, Replies]]  # by system
+Predictor = Callable[[Targets], dict[str, Predictions]]  # by system
 
 
 class Fold(NamedTuple):
@@ -19,7 +17,7 @@ class Fold(NamedTuple):
     calibration: tuple[str, ...] = ()
 
 
-class Source(Protocol):
+class PredictionSource(Protocol):
     """`name` is for messages, and `split` is the one that it was made with, if it says."""
 
     name: str
@@ -29,11 +27,14 @@ class Source(Protocol):
         """Return the cases that it can be scored on."""
         ...
 
-    def respondent(self, corpus: Corpus, number: int, fold: Fold) -> Respondent:
-        """Get ready for the fold with this number, counted from 0."""
+    def predictor(self, corpus: Corpus, number: int, fold: Fold) -> Predictor:
+        """Return the function that predicts the test cases of this fold, numbered from 0."""
         ...
 
 
-def numbered(replies: Mapping[str, Replies], position: int) -> dict[str, Replies]:
+def numbered(predictions: Mapping[str, Predictions], position: int) -> dict[str, Predictions]:
     """Tell apart the systems of several sources: the second one's `online` is `online_2`."""
-    return {f"{system}_{position + 1}" if position else system: said for system, said in replies.items()}
+    return {
+        f"{system}_{position + 1}" if position else system: predicted
+        for system, predicted in predictions.items()
+    }

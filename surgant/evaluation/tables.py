@@ -24,7 +24,7 @@ def terminal_text(evaluation: Evaluation) -> str:
             "(--moments all asks at every one). All systems at those moments:",
             _scores(evaluation, evaluation.selection),
         ]
-    if pairs := list(_telling_pairs(evaluation)):
+    if pairs := list(_main_pairs(evaluation)):
         parts += [
             "Paired differences. A * marks an interval that excludes 0:",
             _differences(evaluation, pairs),
@@ -129,7 +129,7 @@ def _scores(evaluation: Evaluation, board: Scoreboard, style: str = "simple") ->
     return _table([row for row in rows if any(row[1:])], ["", *systems], style)
 
 
-def _telling_pairs(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
+def _main_pairs(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
     """Yield each system with what it has to beat: the clock, its control, or the scores that it refines."""
     for system in evaluation.rows:
         kind = system.rstrip("0123456789_")

@@ -8,11 +8,11 @@ from surgant import InputError
 from surgant.cli.main import main
 from surgant.data.read import read_corpus
 from surgant.evaluation import evaluate
-from surgant.evaluation.exam import Exam
 from surgant.evaluation.model import Model
 from surgant.evaluation.source import Fold
 from surgant.evaluation.tables import terminal_text
 from surgant.inference.checkpoint import load_checkpoint
+from surgant.scoring.targets import Targets
 
 
 @pytest.fixture(scope="module")
@@ -54,16 +54,16 @@ def test_skipping_the_control_changes_no_other_row(result, trained_run, operatio
 
 def test_junk_references_change_no_generated_answer(trained_run, operations):
     corpus = read_corpus(operations)
-    exam = Exam(corpus.cases["synthetic_05"], corpus.procedure, fps=0.25, rules="default", share=0)
+    targets = Targets(corpus.cases["synthetic_05"], corpus.procedure, fps=0.25, rules="default", share=0)
 
     def generated():
-        respond = Model(trained_run, generates=True).respondent(corpus, 0, Fold(("synthetic_05",), ()))
-        return {task: said.sentences for task, said in respond(exam)["language_model"].items()}
+        respond = Model(trained_run, generates=True).predictor(corpus, 0, Fold(("synthetic_05",), ()))
+        return {task: predicted.sentences for task, predicted in respond(targets)["language_model"].items()}
 
     before = generated()
-    for task, asked in exam.asked.items():
-        junk = ["junk"] * len(asked.truth)
-        exam.asked[task] = replace(asked, truth=junk, references=junk)
+    for task, target in targets.tasks.items():
+        junk = ["junk"] * len(target.truth)
+        targets.tasks[task] = replace(target, truth=junk, references=junk)
     assert generated() == before
     assert sum(map(bool, before["next_phase"])) == 5
 

@@ -143,7 +143,7 @@ def test_an_answer_file_may_respell_its_cases_and_lie_alone_in_a_folder(data, tm
     assert (list(result.cases), result.rows["frame"]["exact_match"]) == (["a3", "a4"], 100)
 
 
-def test_the_questions_are_trimmed_to_the_video_as_the_exam_is(tmp_path, caplog):
+def test_the_questions_are_trimmed_to_the_video_as_the_targets_are(tmp_path, caplog):
     data = write_labels(tmp_path / "data", {"a": {"open": 0.2}, "b": {"cut": 0.2}})
     write_video(data / "a.mp4", 8)
     answers = write_rows(tmp_path / "answers.jsonl", question_rows(data, tmp_path, "--test-cases", "a"))

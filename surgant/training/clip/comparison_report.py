@@ -12,7 +12,6 @@ from natsort import natsorted
 from tabulate import tabulate
 
 from surgant.evaluation.plots import figure_file, plot_confusion, plot_timelines
-from surgant.evaluation.scoring import Trace
 from surgant.metrics.timelines import (
     best_labels,
     confusion_matrix,
@@ -21,6 +20,7 @@ from surgant.metrics.timelines import (
     top_k_accuracy,
 )
 from surgant.report.colours import label_colours
+from surgant.scoring.scorer import Trace
 from surgant.storage import writing_to
 from surgant.training.clip.comparison import COMPARISON_FOLDER, FORMAT_VERSION, SCORES_FILE, STAGED
 
@@ -91,7 +91,9 @@ def _plot(tests: Sequence[Test], table: Table, folder: Path, number: int, title:
         )
         for test in tests
     }
-    counts = sum(confusion_matrix(trace.truth, trace.said[STAGED], len(names)) for trace in traces.values())
+    counts = sum(
+        confusion_matrix(trace.truth, trace.predicted[STAGED], len(names)) for trace in traces.values()
+    )
     _plot_classes(
         {name: table[f"top-1 of {name}"] for name in names}, folder / f"{number}-classes.png", title
     )

@@ -1,4 +1,4 @@
-"""What every system is asked about one case, and the shape of what it says."""
+"""One case's questions with their true answers, and the shape of a system's predictions for them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ LEAST_SELECTED = 5  # moments of a case
 
 
 @dataclass(frozen=True)
-class Asked:
+class TaskTargets:
     """One task's questions about a case. Every sequence has an entry for each question."""
 
     samples: NDArray[np.int64]
@@ -34,20 +34,20 @@ class Asked:
 
 
 @dataclass(frozen=True)
-class Said:
-    """A system's replies to one task, in the order of its `Asked`."""
+class TaskPredictions:
+    """A system's predictions for one task, in the order of its `TaskTargets`."""
 
     values: Sequence[Value | None]  # None: missing, unparsable or "cannot tell"
     sentences: Sequence[str] | None = None
     is_parsed: bool = False  # the values were read from the sentences, so minutes are rounded
     ranges: NDArray | None = None  # (low, high) minutes
-    scores: NDArray | None = None  # of each label
+    scores: NDArray | None = None  # (questions, labels), from a system that grades its labels
 
 
-Replies = dict[str, Said]  # by task
+Predictions = dict[str, TaskPredictions]  # by task
 
 
-class Exam:
+class Targets:
     """A case's questions by task. A sample number i is the moment i / fps.
 
     Generating is slow, so a language model is asked only at `selection`: an evenly spaced `share` of the
@@ -62,18 +62,18 @@ class Exam:
         questions = CaseQuestions(case, procedure, fps=fps, rules=rules)
         self.sentence = questions.sentence
         self.selection = _evenly_spaced(questions.samples, share) if share < 1 else None
-        asked = {name: self._track(name) for name in case.tracks if name not in questions.tasks}
-        asked |= {task: self._task(task, questions) for task in questions.tasks}
-        asked[WRITTEN] = _written(questions)
-        order = [task for task in (*self.questions, WRITTEN) if task in asked]
-        self.asked = {task: asked[task] for task in order if asked[task].truth}
+        tasks = {name: self._track(name) for name in case.tracks if name not in questions.tasks}
+        tasks |= {task: self._task(task, questions) for task in questions.tasks}
+        tasks[WRITTEN] = _written(questions)
+        order = [task for task in (*self.questions, WRITTEN) if task in tasks]
+        self.tasks = {task: tasks[task] for task in order if tasks[task].truth}
 
-    def parsed(self, task: str, sentences: Sequence[str]) -> Said:
-        """Return the replies of a system that answers in words."""
+    def parsed(self, task: str, sentences: Sequence[str]) -> TaskPredictions:
+        """Return the predictions of a system that answers in words."""
         if task == WRITTEN:
-            return Said([sentence or None for sentence in sentences], sentences)
+            return TaskPredictions([sentence or None for sentence in sentences], sentences)
         values = {sentence: self.questions[task].parse(sentence) for sentence in set(sentences)}
-        return Said([values[sentence] for sentence in sentences], sentences, is_parsed=True)
+        return TaskPredictions([values[sentence] for sentence in sentences], sentences, is_parsed=True)
 
     def recognised(self, track: str, scores: NDArray) -> list[Value | None]:
         """Return the label, or the set of labels, that each row of scores stands for."""
@@ -85,22 +85,22 @@ class Exam:
         rows = zip((scores > 0).tolist(), np.isnan(scores).any(1), strict=True)
         return [None if is_blind else tuple(compress(names, row)) for row, is_blind in rows]
 
-    def _task(self, task: str, questions: CaseQuestions) -> Asked:
+    def _task(self, task: str, questions: CaseQuestions) -> TaskTargets:
         values = questions.values(task)
         known = np.array([value is not None for value in values], bool)
         truth: list[Any] = list(compress(values, known))
         references = [answer for answer in questions.answers(task) if answer is not None]
         wordings = self.questions[task].wordings[:1] * len(truth)
-        return Asked(questions.samples[known], truth, wordings, references)
+        return TaskTargets(questions.samples[known], truth, wordings, references)
 
-    def _track(self, name: str) -> Asked:
+    def _track(self, name: str) -> TaskTargets:
         track = self.questions[name].track
         assert track is not None
         samples = np.arange(np.ceil(self.case.labelled_end * self.fps), dtype=np.int64)
         present = self.case.tracks[name].presence(samples / self.fps, track.names)
         known = present.any(1) | (not track.exclusive)
         truth: list[Any] = self.recognised(name, present[known])
-        return Asked(samples[known], truth)
+        return TaskTargets(samples[known], truth)
 
 
 def scored_questions(procedure: Procedure) -> dict[str, Question]:
@@ -116,11 +116,11 @@ def _evenly_spaced(moments: NDArray, share: float) -> NDArray:
     return moments[((np.arange(count) + 0.5) * len(moments) / max(count, 1)).astype(int)]
 
 
-def _written(questions: CaseQuestions) -> Asked:
+def _written(questions: CaseQuestions) -> TaskTargets:
     samples, wordings, answers = [], [], []
     for moment, sample in enumerate(questions.samples):
         for pair in questions.written_pairs(moment):
             samples.append(sample)
             wordings.append(pair.question)
             answers.append(pair.answer)
-    return Asked(np.array(samples, np.int64), answers, wordings, answers)
+    return TaskTargets(np.array(samples, np.int64), answers, wordings, answers)

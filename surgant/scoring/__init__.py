@@ -1,0 +1,1 @@
+"""Scores one case: its targets, a system's predictions, and the one scorer that compares them."""
