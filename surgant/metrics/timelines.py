@@ -4,13 +4,17 @@
 A prediction of UNLABELLED, which stands for "cannot tell" or for no prediction at all, is an error.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from surgant.data.timeline import UNLABELLED
+from surgant.data.timeline import UNLABELLED, Timeline
 
 OVERLAPS = (10, 25, 50)
 CLASS_SCORES = ("precision", "recall", "f1", "jaccard")
+RELAXED_SECONDS = 10
+_SLACK = 1e-6  # seconds, so that a sample exactly RELAXED_SECONDS from a boundary is placed alike at any rate
 
 
 def best_labels(scores: ArrayLike) -> NDArray[np.int64]:
@@ -58,6 +62,26 @@ def class_scores(truth: ArrayLike, predicted: ArrayLike) -> dict[int, dict[str, 
         int(label): {**dict(zip(CLASS_SCORES, row.tolist(), strict=True)), "support": int(count)}
         for label, row, count in zip(labels, table, support, strict=True)
     }
+
+
+def relaxed_labels(
+    truth: Timeline, names: Sequence[str], times: ArrayLike, predicted: ArrayLike
+) -> NDArray[np.int64]:
+    """Return the predicted ids, with the true one wherever a boundary is only a little late or early.
+
+    The previous true label is forgiven until RELAXED_SECONDS after it ends, and the next from RELAXED_SECONDS
+    before it starts. The result is scored like any prediction, so no score can pass 100.
+    """
+    times, predicted, runs = np.asarray(times, float), np.asarray(predicted), truth.runs()
+    # The last entry stands for the neighbour that the first and the last run lack, and is never near.
+    ids = np.array([*(names.index(run.label) for run in runs), UNLABELLED])
+    starts = np.array([*(run.start for run in runs), np.inf])
+    ends = np.array([*(run.end for run in runs), -np.inf])
+    run = runs.positions(times)
+    before, after = np.maximum(run - 1, -1), run + 1
+    is_late = (predicted == ids[before]) & (times - ends[before] < RELAXED_SECONDS - _SLACK)
+    is_early = (predicted == ids[after]) & (starts[after] - times <= RELAXED_SECONDS + _SLACK)
+    return np.where((is_late | is_early) & (truth.positions(times) != UNLABELLED), ids[run], predicted)
 
 
 def edit_score(truth: ArrayLike, predicted: ArrayLike) -> float:
