@@ -16,6 +16,7 @@ from tabulate import tabulate
 
 from benchmarks.workflow_baseline import MarkovBaseline, without_sentences
 from processing_surgant.questions import planning_track
+from surgant.analysis.decoding import CaseScores, analyse
 from surgant.data.case import Corpus, Split
 from surgant.data.read import read_corpus
 from surgant.data.splits import refuse_shared_cases, select_cases
@@ -23,7 +24,7 @@ from surgant.evaluation.baselines import Baselines
 from surgant.evaluation.scoreboard import Scoreboard
 from surgant.inference.workflows import CERTAIN, fit_workflow, scores_from_timelines
 from surgant.metrics.tally import Tally
-from surgant.scoring.predictions import CaseScores, frame_predictions, offline_predictions, online_predictions
+from surgant.scoring.predictions import analysis_predictions, frame_predictions
 from surgant.scoring.scorer import score_case
 from surgant.scoring.targets import Targets
 
@@ -43,13 +44,11 @@ def score(corpus: Corpus, predicted: Corpus, track: str, split: Split) -> Tallie
         case = corpus.cases[name]
         targets, times = Targets(case, procedure, fps=1, rules="default"), np.arange(case.labelled_end)
         # One track alone, as the Markov chain gets: phases that follow from the steps would count twice.
-        predicted = {track: predicted.cases[name].tracks[track]}
-        scored = CaseScores(times, scores_from_timelines(procedure, predicted, times))
-        systems = blind.predict(targets) | {
-            "frame": frame_predictions(targets, scored, is_ranked=False),
-            "online": online_predictions(targets, scored, workflow),
-            "offline": offline_predictions(targets, scored, workflow, procedure, case.labelled_end),
-        }
+        timelines = {track: predicted.cases[name].tracks[track]}
+        scored = CaseScores(times, scores_from_timelines(procedure, timelines, times))
+        analysis = analyse(procedure, workflow, scored, scored, duration=case.labelled_end, fps=1)
+        systems = blind.predict(targets) | analysis_predictions(targets, analysis)
+        systems["frame"] = frame_predictions(targets, scored, is_graded=False)
         for weight in WEIGHTS:
             predictions = markov.predict(targets, scored, weight / CERTAIN)
             systems |= {f"{system} {weight}": reply for system, reply in predictions.items()}

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from processing_surgant.procedure import Procedure
 from processing_surgant.questions import Value
+from surgant.analysis.decoding import CaseScores
 from surgant.data.case import Case
 from surgant.data.timeline import UNLABELLED
-from surgant.scoring.predictions import CaseScores, latest
+from surgant.scoring.predictions import latest
 from surgant.scoring.targets import Predictions, Targets, TaskPredictions
 
 

@@ -2,10 +2,12 @@
 
 `constant` gives the training cases' commonest answer, or their median time. `clock` does the same among the
 questions asked in the same five minutes of an operation, and is `constant` where there were none.
+For average precision, both score an instrument by how often it is present in those questions.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any, Self
 
@@ -64,24 +66,39 @@ class Baselines:
         systems: dict[str, Predictions] = {"constant": {}, "clock": {}}
         for task in targets.tasks:
             keys = _keys(targets, task)
-            systems["constant"][task] = _worded(
-                targets, task, [self._answer((*key[:2], None)) for key in keys]
-            )
-            systems["clock"][task] = _worded(targets, task, [self._answer(key) for key in keys])
+            systems["constant"][task] = self._predict(targets, task, [(*key[:2], None) for key in keys])
+            systems["clock"][task] = self._predict(targets, task, keys)
         return systems
 
+    def _predict(self, targets: Targets, task: str, keys: list[Key]) -> TaskPredictions:
+        predictions = _worded(targets, task, [self._answer(key) for key in keys])
+        question = targets.questions.get(task)
+        if not question or (question.about, question.kind) != ("current", "set") or not self._like(keys[0]):
+            return predictions
+        assert question.track is not None
+        shares = {key: self._shares(key, question.track.names) for key in set(keys)}
+        return replace(predictions, scores=np.array([shares[key] for key in keys]))
+
+    def _like(self, key: Key) -> list[Any]:
+        """Return each training case's answers to the questions that are most like this one."""
+        return next((self._seen[fallback] for fallback in _fallbacks(key) if fallback in self._seen), [])
+
     def _typical(self, key: Key) -> Value | None:
-        seen = next((self._seen[fallback] for fallback in _fallbacks(key) if fallback in self._seen), None)
-        if seen is None:
+        if not (seen := self._like(key)):
             return None
         if isinstance(seen[0], np.ndarray):
             return float(np.median(np.concatenate(seen)))
         return sum(seen, Counter()).most_common(1)[0][0]
 
+    def _shares(self, key: Key, names: Sequence[str]) -> list[float]:
+        """Return how often each label of an overlapping track is present."""
+        sets: Counter = sum(self._like(key), Counter())
+        return [sum(count for each, count in sets.items() if name in each) / sets.total() for name in names]
+
 
 def _keys(targets: Targets, task: str) -> list[Key]:
     target = targets.tasks[task]
-    bins = (target.samples / targets.fps // BIN_SECONDS).astype(int).tolist()
+    bins = (targets.times(task) // BIN_SECONDS).astype(int).tolist()
     if task != WRITTEN:
         return [(task, "", time_bin) for time_bin in bins]
     return [(task, wording_key(text), time_bin) for text, time_bin in zip(target.wordings, bins, strict=True)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from surgant import InputError
 from surgant.evaluation.plots import plot_confusion, plot_time_left, plot_timelines
 from surgant.evaluation.results import Evaluation
-from surgant.evaluation.tables import csv_text, latex_text
+from surgant.evaluation.tables import csv_text, label_csv_text, latex_text
 from surgant.metrics.timelines import confusion_matrix
 from surgant.scoring.scorer import Trace
 from surgant.storage import atomic_path, writing_to
@@ -25,15 +25,16 @@ def claim_folder(folder: Path) -> None:
 
 
 def save_evaluation(evaluation: Evaluation, folder: str | Path) -> None:
-    """Write results.json, results.csv, results.tex and the plots into a new or empty folder."""
+    """Write results.json, results.csv, labels.csv, results.tex and the plots into a new or empty folder."""
     claim_folder(folder := Path(folder))
     texts = {
-        "json": json.dumps(evaluation.to_dict(), indent=1),
-        "csv": csv_text(evaluation),
-        "tex": latex_text(evaluation),
+        "results.json": json.dumps(evaluation.to_dict(), indent=1),
+        "results.csv": csv_text(evaluation),
+        "labels.csv": label_csv_text(evaluation),
+        "results.tex": latex_text(evaluation),
     }
-    for suffix, text in texts.items():
-        with atomic_path(folder / f"results.{suffix}") as scratch:
+    for name, text in texts.items():
+        with atomic_path(folder / name) as scratch:
             scratch.write_text(text, "utf-8", newline="")
     tracks = evaluation.procedure.exclusive_tracks
     for track in tracks:

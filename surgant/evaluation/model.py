@@ -10,17 +10,18 @@ from numpy.typing import NDArray
 
 from processing_surgant.procedure import Procedure
 from surgant import InputError
+from surgant.analysis.decoding import CaseScores, analyse, forecast_case
 from surgant.data.case import Case, Corpus
 from surgant.data.leaks import refuse_trained_on
 from surgant.data.splits import FOLDS_FILE, load_folds
 from surgant.evaluation.source import Fold, Predictor
 from surgant.inference.checkpoint import Checkpoint, Reading, load_checkpoint
 from surgant.scoring.predictions import (
-    CaseScores,
+    analysis_predictions,
     frame_predictions,
     latest,
-    offline_predictions,
     online_predictions,
+    with_presence_scores,
 )
 from surgant.scoring.scorer import LANGUAGE_MODEL
 from surgant.scoring.targets import Predictions, Targets
@@ -65,39 +66,50 @@ class Model:
         self, checkpoint: Checkpoint, control_cases: list[Case], targets: Targets
     ) -> dict[str, Predictions]:
         reading = _read(checkpoint, targets.case)
-        predictions = self._live_predictions(reading, reading.times, targets)
-        predictions["frame"] = frame_predictions(
-            targets, CaseScores(reading.times, reading.online), is_ranked=True
+        frame, online, offline = (
+            CaseScores(reading.times, scores) for scores in (reading.frame, reading.online, reading.offline)
         )
-        offline = CaseScores(reading.times, reading.offline)
+        systems = self._language_model(reading, reading.times, targets)
+        systems["frame"] = frame_predictions(targets, frame, is_graded=True)
+        by_system = {"online": online, "offline": offline}
         if workflow := checkpoint.workflow:
-            predictions["offline"] = offline_predictions(
-                targets, offline, workflow, checkpoint.procedure, reading.duration
-            )
+            duration, fps = reading.duration, checkpoint.sampling.fps
+            analysis = analyse(checkpoint.procedure, workflow, online, offline, duration=duration, fps=fps)
+            for name, predictions in analysis_predictions(targets, analysis).items():
+                systems[name] = with_presence_scores(targets, predictions, by_system[name])
         else:
-            predictions["offline"] = frame_predictions(targets, offline, is_ranked=True)
+            systems |= {n: frame_predictions(targets, each, is_graded=True) for n, each in by_system.items()}
         if self._control and len(control_cases) > 1:
-            other = control_cases[
-                ([case.name for case in control_cases].index(targets.case.name) + 1) % len(control_cases)
-            ]
-            control = self._live_predictions(_read(checkpoint, other), reading.times, targets)
-            predictions |= {f"{system}_swapped": predicted for system, predicted in control.items()}
-        return predictions
+            place = [case.name for case in control_cases].index(targets.case.name)
+            other = _read(checkpoint, control_cases[(place + 1) % len(control_cases)])
+            control = self._control_systems(other, reading.times, targets, systems["online"])
+            systems |= {f"{name}_swapped": predictions for name, predictions in control.items()}
+        return systems
 
-    def _live_predictions(self, reading: Reading, times: NDArray, targets: Targets) -> dict[str, Predictions]:
-        """Answer as the video plays. One that is shorter than `times` starts again."""
-        checkpoint, predictions = reading.checkpoint, {}
-        played = np.arange(len(times)) % len(reading.times)
-        if self._generates and checkpoint.answerer:
-            answer = partial(checkpoint.answerer.answer, reading.features)
-            samples = {task: played[latest(times, targets, task)] for task in targets.tasks}
-            predictions[LANGUAGE_MODEL] = _generated(answer, targets, samples)
+    def _control_systems(
+        self, other: Reading, times: NDArray, targets: Targets, tasks: Collection[str]
+    ) -> dict[str, Predictions]:
+        """Answer at `times` from another case's video. `tasks` are those that `online` answers."""
+        checkpoint, played = other.checkpoint, _looped(other, times)
+        systems = self._language_model(other, times, targets)
         if checkpoint.workflow:
-            scores = {track: rows[played] for track, rows in reading.online.items()}
-            predictions["online"] = online_predictions(
-                targets, CaseScores(times, scores), checkpoint.workflow
-            )
-        return predictions
+            online = CaseScores(times, {track: rows[played] for track, rows in other.online.items()})
+            forecasts = forecast_case(checkpoint.procedure, checkpoint.workflow, online)
+            predictions = online_predictions(targets, forecasts, tasks)
+            systems["online"] = with_presence_scores(targets, predictions, online)
+        return systems
+
+    def _language_model(self, reading: Reading, times: NDArray, targets: Targets) -> dict[str, Predictions]:
+        if not (self._generates and (answerer := reading.checkpoint.answerer)):
+            return {}
+        played = _looped(reading, times)
+        samples = {task: played[latest(times, targets, task)] for task in targets.tasks}
+        return {LANGUAGE_MODEL: _generated(partial(answerer.answer, reading.features), targets, samples)}
+
+
+def _looped(reading: Reading, times: NDArray) -> NDArray[np.intp]:
+    """Return the video's sample at each of `times`. A video that is shorter starts again."""
+    return np.arange(len(times)) % len(reading.times)
 
 
 def _label_names(procedure: Procedure) -> dict[str, tuple[str, ...]]:

@@ -9,13 +9,14 @@ import numpy as np
 
 from modeling_surgant.workflow import Workflow
 from surgant import InputError
+from surgant.analysis.decoding import CaseScores, analyse
 from surgant.data.case import Case, Corpus, Split
 from surgant.data.read import read_corpus
 from surgant.data.readers.options import Rules
 from surgant.data.step_phases import phases_from_steps
 from surgant.evaluation.source import Fold, Predictor
 from surgant.inference.workflows import calibrate_workflow, fit_workflow, scores_from_timelines
-from surgant.scoring.predictions import CaseScores, frame_predictions, offline_predictions, online_predictions
+from surgant.scoring.predictions import analysis_predictions, frame_predictions
 from surgant.scoring.targets import Predictions, Targets
 
 
@@ -46,13 +47,13 @@ class PredictedTimelines:
         return partial(self._predict, workflow)
 
     def _predict(self, workflow: Workflow | None, targets: Targets) -> dict[str, Predictions]:
-        predictions = {"frame": frame_predictions(targets, self._scores(targets.case), is_ranked=False)}
+        systems = {"frame": frame_predictions(targets, self._scores(targets.case), is_graded=False)}
         if workflow is not None:
             scored = self._evidence(targets.case)
             duration = len(scored.times) / self._fps
-            predictions["online"] = online_predictions(targets, scored, workflow)
-            predictions["offline"] = offline_predictions(targets, scored, workflow, self._procedure, duration)
-        return predictions
+            analysis = analyse(self._procedure, workflow, scored, scored, duration=duration, fps=self._fps)
+            systems |= analysis_predictions(targets, analysis)
+        return systems
 
     def _evidence(self, case: Case) -> CaseScores:
         """Leave out phases that merely follow from the predicted steps, which would count them twice."""

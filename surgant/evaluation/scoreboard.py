@@ -27,10 +27,18 @@ class Scoreboard:
     """The scores of several systems on the same questions, from tallies by case, system and metric.
 
     A score is the mean of the cases' scores or, if `is_pooled`, the score of all their questions together.
+    `overall` gives, by system and metric, scores that cannot be added up from tallies, such as a pooled
+    average precision. They take the place of the tallies' scores, and have no interval.
     """
 
-    def __init__(self, tallies: Mapping[str, Mapping[str, Mapping[str, Tally]]], *, is_pooled: bool) -> None:
-        self._is_pooled = is_pooled
+    def __init__(
+        self,
+        tallies: Mapping[str, Mapping[str, Mapping[str, Tally]]],
+        *,
+        is_pooled: bool,
+        overall: Mapping[str, Mapping[str, float]] | None = None,
+    ) -> None:
+        self._is_pooled, self._overall = is_pooled, overall or {}
         self._tallies: dict[str, dict[str, dict[str, Tally]]] = {}  # by system, metric and case
         for case, systems in tallies.items():
             for system, metrics in systems.items():
@@ -45,15 +53,20 @@ class Scoreboard:
         for system, by_metric in self._tallies.items():
             for metric, by_case in by_metric.items():
                 self._add(system, metric, _defined(by_case))
+            for metric, score in self._overall.get(system, {}).items():
+                self.rows[system][metric] = score
+                self.intervals[system].pop(metric, None)
 
     def difference(self, system: str, other: str, metric: str) -> Difference | None:
         """Return `system` less `other`, resampling the same cases for both, or None if they share none."""
         ours, theirs = (_defined(self._tallies[name].get(metric, {})) for name in (system, other))
         cases = [case for case in ours if case in theirs]
+        by_case = {case: ours[case].score - theirs[case].score for case in cases}
+        if all(metric in self._overall.get(name, {}) for name in (system, other)):
+            return Difference(self.rows[system][metric] - self.rows[other][metric], None, by_case)
         if not cases:
             return None
         draws = self._draws([ours[case] for case in cases]) - self._draws([theirs[case] for case in cases])
-        by_case = {case: ours[case].score - theirs[case].score for case in cases}
         return Difference(float(draws[0]), _interval(draws, len(cases)), by_case)
 
     def _hides(self, system: str, metric: str) -> bool:

@@ -3,20 +3,26 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from tabulate import tabulate
 
 from surgant import InputError
 from surgant.data.problems import some_of
 from surgant.data.text import spreadsheet_safe
+from surgant.evaluation.label_scores import Spread
 from surgant.evaluation.results import Evaluation
 from surgant.evaluation.scoreboard import Interval, Scoreboard
 from surgant.metrics.answers import MAX_UNPARSED_PERCENT
+from surgant.metrics.timelines import RELAXED_SECONDS
+
+_BASELINES = ("constant", "clock")
+_ACCURACIES = ("accuracy", "accuracy_relaxed")
+_POOLED = "_map_pooled"  # the ending of the metrics that have no figure by case
 
 
 def terminal_text(evaluation: Evaluation) -> str:
-    """Return the scores, and the paired differences that matter."""
+    """Return the scores, the paired differences that matter, and the scores by label."""
     parts = [_heading(evaluation), _scores(evaluation, evaluation.whole)]
     if evaluation.selected:
         parts += [
@@ -29,12 +35,16 @@ def terminal_text(evaluation: Evaluation) -> str:
             "Paired differences. A * marks an interval that excludes 0:",
             _differences(evaluation, pairs),
         ]
+    for track, systems in evaluation.by_label.items():
+        # The baselines and controls would double the table's length, and are in the files.
+        shown = [name for name in systems if name not in _BASELINES and "_swapped" not in name]
+        parts += [_label_note(evaluation, track), _label_table(evaluation, track, shown or list(systems))]
     return "\n\n".join(parts)
 
 
 def by_case_text(evaluation: Evaluation, metric: str | None = None) -> str:
     """Return one metric, by default the first that most systems have, for each case and system."""
-    had = Counter(name for row in evaluation.rows.values() for name in row)
+    had = Counter(name for row in evaluation.rows.values() for name in row if not name.endswith(_POOLED))
     metric = metric or max(evaluation.headline_metrics, key=had.__getitem__)
     _refuse_unknown(metric, "metric", had)
     systems = [system for system, row in evaluation.rows.items() if metric in row]
@@ -74,9 +84,24 @@ def csv_text(evaluation: Evaluation) -> str:
     return text.getvalue()
 
 
+def label_csv_text(evaluation: Evaluation) -> str:
+    """Return each label's figures, one a row. The label is empty for the mean over labels."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["system", "track", "label", "metric", "mean", "sd", "cases", "pooled"])
+    for track, systems in evaluation.by_label.items():
+        for system, metrics in systems.items():
+            pooled = _pooled_column(evaluation, track, system)
+            for metric, summary in metrics.items():
+                for label, spread in {"": summary.overall, **summary.labels}.items():
+                    names = map(spreadsheet_safe, (system, track, label, metric))
+                    writer.writerow([*names, *spread, pooled.get(label)])
+    return text.getvalue()
+
+
 def latex_text(evaluation: Evaluation) -> str:
-    """Return the tables of scores and a table by case, for the booktabs package."""
-    metrics = evaluation.headline_metrics
+    """Return the tables of scores, by case and by label, for the booktabs package."""
+    metrics = [metric for metric in evaluation.headline_metrics if not metric.endswith(_POOLED)]
     tables = ["% Every moment, with 95% intervals.", _scores(evaluation, evaluation.whole, "latex_booktabs")]
     if evaluation.selected:
         note = f"% The {evaluation.selected} moments at which the language model was asked."
@@ -86,9 +111,13 @@ def latex_text(evaluation: Evaluation) -> str:
         for system in evaluation.rows
         for case, systems in evaluation.cases.items()
     ]
-    return "\n".join(
-        [*tables, "% By case.", _table(rows, ["system", "case", *metrics], "latex_booktabs"), ""]
-    )
+    tables += ["% By case.", _table(rows, ["system", "case", *metrics], "latex_booktabs")]
+    for track, systems in evaluation.by_label.items():
+        tables += [
+            f"% {_label_note(evaluation, track)}",
+            _label_table(evaluation, track, systems, "latex_booktabs"),
+        ]
+    return "\n".join([*tables, ""])
 
 
 def _heading(evaluation: Evaluation) -> str:
@@ -127,6 +156,53 @@ def _scores(evaluation: Evaluation, board: Scoreboard, style: str = "simple") ->
         metrics.append("unparsed")
     rows = [[metric, *(cell(system, metric) for system in systems)] for metric in metrics]
     return _table([row for row in rows if any(row[1:])], ["", *systems], style)
+
+
+def _label_note(evaluation: Evaluation, track: str) -> str:
+    """Explain a table by label. It names no track, so that it is safe in a LaTeX comment."""
+    note = "By label: mean (SD) over the cases that have it."
+    if not evaluation.procedure.tracks[track].exclusive:
+        return f"{note} ap_pooled is over all cases' frames together."
+    return f"{note} Relaxed scores forgive {RELAXED_SECONDS} s at a boundary; the others are strict."
+
+
+def _label_table(evaluation: Evaluation, track: str, systems: Iterable[str], style: str = "simple") -> str:
+    """Return a row for each system and label, and one for each system's mean over labels."""
+    rows: list[dict[str, str]] = []
+    names = []
+    for system in systems:
+        metrics, pooled = evaluation.by_label[track][system], _pooled_column(evaluation, track, system)
+        for label in (*next(iter(metrics.values())).labels, ""):
+            row = {m: _spread(each.labels[label] if label else each.overall) for m, each in metrics.items()}
+            if pooled:
+                row["ap_pooled"] = f"{pooled[label]:.1f}"
+            elif not label:
+                row |= {m: _spread(_over_cases(evaluation, system, f"{track}_{m}")) for m in _ACCURACIES}
+            rows.append(row)
+            names.append([system, label or "(all)"])
+    columns = sorted(rows[-1], key=lambda metric: metric.endswith("_relaxed"))
+    cells = [
+        [*name, *(row.get(column, "") for column in columns)] for name, row in zip(names, rows, strict=True)
+    ]
+    # Two lines keep the terminal's table narrow.
+    headers = [
+        column.replace("_relaxed", "\nrelaxed" if style == "simple" else " (relaxed)") for column in columns
+    ]
+    return _table(cells, ["system", track, *headers], style)
+
+
+def _pooled_column(evaluation: Evaluation, track: str, system: str) -> dict[str, float]:
+    """Return the pooled average precision by label, with the mean under "". An exclusive track has none."""
+    precisions = evaluation.pooled_precisions.get(track, {}).get(system)
+    return {**precisions, "": evaluation.rows[system][f"{track}_map_pooled"]} if precisions else {}
+
+
+def _over_cases(evaluation: Evaluation, system: str, metric: str) -> Spread:
+    return Spread.of([case[system][metric] for case in evaluation.cases.values() if metric in case[system]])
+
+
+def _spread(spread: Spread) -> str:
+    return f"{spread.mean:.1f}" + ("" if spread.sd is None else f" ({spread.sd:.1f})")
 
 
 def _main_pairs(evaluation: Evaluation) -> Iterator[tuple[str, str]]:

@@ -116,6 +116,11 @@ class Reading:
         """Scores that never look ahead."""
         return self.checkpoint.scores(self.features[:], causal=True)
 
+    @property
+    def frame(self) -> Scores:
+        """Scores of each picture alone."""
+        return self.online
+
     @cached_property
     def offline(self) -> Scores:
         """Scores that may."""

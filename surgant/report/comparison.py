@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from modeling_surgant.workflow import Usual
-from surgant.report.content import Report, Stretch, by_label, total_seconds
+from surgant.analysis.content import Analysis
+from surgant.analysis.stretches import Stretch, by_label, total_seconds
 
 ENOUGH_CASES = 3  # fewer say nothing about what is usual
 # "Much longer" is this many times the usual range's end, and the median; "much shorter" is the inverse.
@@ -26,15 +27,15 @@ class Comparison:
         return total_seconds(self.visits)
 
 
-def compare(report: Report, track: str) -> dict[str, Comparison]:
+def compare(analysis: Analysis, track: str) -> dict[str, Comparison]:
     """Return every label of an exclusive track, in the procedure's order."""
-    stretches = report.stretches(track)
+    stretches = analysis.stretches(track)
     visits = by_label(stretches)
     # What is missing or short may only have happened where the model could not see it.
-    whole = not is_excerpt(report) and _mostly_confident(stretches)
+    whole = not is_excerpt(analysis) and _mostly_confident(stretches)
     comparisons = {}
-    for label in report.procedure.tracks[track].names:
-        seen, usual = visits.get(label, []), trusted(report.usual.get(track, {}).get(label))
+    for label in analysis.procedure.tracks[track].names:
+        seen, usual = visits.get(label, []), trusted(analysis.usual.get(track, {}).get(label))
         comparisons[label] = Comparison(label, seen, usual, _verdict(seen, usual, whole) if usual else None)
     return comparisons
 
@@ -44,9 +45,9 @@ def trusted(usual: Usual | None) -> Usual | None:
     return usual if usual and usual.cases >= ENOUGH_CASES else None
 
 
-def is_excerpt(report: Report) -> bool:
+def is_excerpt(analysis: Analysis) -> bool:
     """Return whether the video is too short to be taken for a whole operation."""
-    return report.usual_length is not None and report.duration < report.usual_length.low / 2
+    return analysis.usual_length is not None and analysis.duration < analysis.usual_length.low / 2
 
 
 def _mostly_confident(stretches: list[Stretch]) -> bool:

@@ -8,8 +8,9 @@ from itertools import cycle, groupby, pairwise
 import numpy as np
 
 from processing_surgant.procedure import INSTRUMENT
+from surgant.analysis.content import Analysis
+from surgant.analysis.stretches import Stretch, by_label, returning, total_seconds
 from surgant.report.comparison import compare
-from surgant.report.content import Report, Stretch, by_label, returning, total_seconds
 from surgant.report.grouping import bridged, commonest_round, rapid_seconds, told_together
 from surgant.report.phrases import Sentence, capitalised, how_often, listed, spoken, usual_range
 
@@ -20,19 +21,19 @@ _NEXT = ("Next came {}, for {}", "It was followed by {}, which took {}", "Then c
 _BACK = ("Work returned to {} for {}", "Then it was back to {}, for {}")
 
 
-def tell_course(report: Report) -> list[Sentence]:
+def tell_course(analysis: Analysis) -> list[Sentence]:
     """Return sentences that cover the coarsest track, each followed by those of finer tracks within it."""
-    coarsest, *finer = report.exclusive_tracks
-    chapters = list(_Teller(report, coarsest, []).sentences())
+    coarsest, *finer = analysis.exclusive_tracks
+    chapters = list(_Teller(analysis, coarsest, []).sentences())
     starts = [chapter.start for chapter in chapters]
     nested = [
-        replace(each, nested=True) for track in finer for each in _Teller(report, track, starts).sentences()
+        replace(each, nested=True) for track in finer for each in _Teller(analysis, track, starts).sentences()
     ]
     blind = {(chapter.start, chapter.end) for chapter in chapters if not chapter.labels}
     nested = [each for each in nested if each.labels or (each.start, each.end) not in blind]
     course = sorted(chapters + nested, key=lambda each: (_chapter(each, starts), each.nested, each.start))
-    for track in report.overlapping_tracks:
-        course = list(_with_seen(course, report, track))
+    for track in analysis.overlapping_tracks:
+        course = list(_with_seen(course, analysis, track))
     return course
 
 
@@ -43,19 +44,19 @@ def _chapter(span: Sentence | Stretch, starts: list[float]) -> int:
 class _Teller:
     """Tells one exclusive track."""
 
-    def __init__(self, report: Report, track: str, chapter_starts: list[float]) -> None:
-        self.track = report.procedure.tracks[track]
-        self.stretches, self.unseen = bridged(report.stretches(track))
-        self.comparisons = compare(report, track)
+    def __init__(self, analysis: Analysis, track: str, chapter_starts: list[float]) -> None:
+        self.track = analysis.procedure.tracks[track]
+        self.stretches, self.unseen = bridged(analysis.stretches(track))
+        self.comparisons = compare(analysis, track)
         self.returns = set(returning(self.stretches))
-        self.rapid = rapid_seconds(track, report.duration)
+        self.rapid = rapid_seconds(track, analysis.duration)
         self.undescribed = {label.name: label.sentences[0] for label in self.track.labels if label.sentences}
         self.transitions, self.ways_back = cycle(_NEXT), cycle(_BACK)
         self.before = {later: earlier for earlier, later in pairwise(self.stretches)}
         self.chapter_starts = chapter_starts  # none for the coarsest track, whose sentences are the chapters
         self.latest: str | None = None  # the last label that was told with confidence
         # Beside steps, a phase's name is often a mere adjective, such as "sellar".
-        self.name_form = "the {} phase" if track == "phase" and "step" in report.timelines else "{}"
+        self.name_form = "the {} phase" if track == "phase" and "step" in analysis.timelines else "{}"
 
     def sentences(self) -> Iterator[Sentence]:
         """Yield a sentence for each stretch, or for each run of minor ones within a chapter."""
@@ -155,9 +156,9 @@ def _pattern(group: list[Stretch], track: str) -> tuple[str, list[str]]:
     return f"For {seconds}, work went back and forth between {listed(counted + more)}", named
 
 
-def _with_seen(course: list[Sentence], report: Report, track: str) -> Iterator[Sentence]:
+def _with_seen(course: list[Sentence], analysis: Analysis, track: str) -> Iterator[Sentence]:
     """Add the instruments, or another overlapping track's labels, to the finest track's sentences."""
-    confident = by_label(each for each in report.stretches(track) if each.confident)
+    confident = by_label(each for each in analysis.stretches(track) if each.confident)
     spans = {label: np.array([each[:2] for each in seen]) for label, seen in confident.items()}
     for sentence in course:
         seconds = {
@@ -165,7 +166,7 @@ def _with_seen(course: list[Sentence], report: Report, track: str) -> Iterator[S
             for label, span in spans.items()
         }
         seen = [label for label in seconds if seconds[label] >= SEEN_SHARE * (sentence.end - sentence.start)]
-        if seen and sentence.labels and sentence.track == report.exclusive_tracks[-1]:
+        if seen and sentence.labels and sentence.track == analysis.exclusive_tracks[-1]:
             names = listed(sorted(seen, key=lambda label: -seconds[label]))
             detail = f"{'Instruments' if track == INSTRUMENT else capitalised(track)}: {names}."
             sentence = replace(sentence, details=(*sentence.details, detail))

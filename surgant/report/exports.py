@@ -7,66 +7,54 @@ import re
 from dataclasses import asdict
 from typing import Any
 
+from surgant.analysis.content import DISCLAIMER, Analysis
+from surgant.analysis.document import to_document
 from surgant.data.text import spreadsheet_safe
-from surgant.report.content import DISCLAIMER, Report
 from surgant.report.narrative import Narrative
 from surgant.report.phrases import Sentence
 from surgant.times import format_time
-
-FORMAT_VERSION = 1
 
 # An underscore within a word is no markup.
 _MARKDOWN = re.compile(r"[\\`*\[\]#|~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def timeline_document(report: Report, narrative: Narrative) -> dict[str, Any]:
-    """Return the content of timeline.json."""
-    return {
-        "format_version": FORMAT_VERSION,
-        "case": report.case,
-        "procedure": report.procedure.name,
-        "model": report.model,
-        "notices": [DISCLAIMER, *report.notices],
-        "duration": round(report.duration, 3),
-        "video": {
-            "fingerprint": report.fingerprint,
-            "parts": [{"name": path.name, "start": round(start, 3)} for path, start in report.parts],
-        },
-        "tracks": {
-            track: [stretch._asdict() for stretch in report.stretches(track)] for track in report.timelines
-        },
+def timeline_document(analysis: Analysis, narrative: Narrative) -> dict[str, Any]:
+    """Return the content of timeline.json: the saved analysis, and its narrative."""
+    return to_document(analysis) | {
         "summary": [asdict(sentence) for sentence in narrative.summary],
         "course": [asdict(sentence) for sentence in narrative.course],
     }
 
 
-def timeline_csv(report: Report) -> str:
+def timeline_csv(analysis: Analysis) -> str:
     """Return the timeline as annotations. Where the model cannot tell, the label is empty."""
     text = io.StringIO()
     text.write("\N{BYTE ORDER MARK}")  # without it, Excel misreads accented letters
     writer = csv.writer(text)
     writer.writerow(["case", "start", "end", "label", "track", "confidence"])
-    for track in report.timelines:
-        for start, end, label, confidence in report.stretches(track):
-            cells = (report.case, start, end, label, track, confidence)
+    for track in analysis.timelines:
+        for start, end, label, confidence in analysis.stretches(track):
+            cells = (analysis.case, start, end, label, track, confidence)
             writer.writerow(spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in cells)
     return text.getvalue()
 
 
-def timeline_vtt(report: Report) -> str:
+def timeline_vtt(analysis: Analysis) -> str:
     """Return subtitles with a cue for each stretch of each exclusive track."""
-    stretches = [(track, stretch) for track in report.exclusive_tracks for stretch in report.stretches(track)]
-    blocks = ["WEBVTT", f"NOTE {_plain(' '.join([DISCLAIMER, *report.notices]))}"]
+    stretches = [
+        (track, stretch) for track in analysis.exclusive_tracks for stretch in analysis.stretches(track)
+    ]
+    blocks = ["WEBVTT", f"NOTE {_plain(' '.join([DISCLAIMER, *analysis.notices]))}"]
     for track, stretch in sorted(stretches, key=lambda pair: pair[1].start):
         text = f"{track}: {stretch.label or 'cannot tell'}{' (uncertain)' * stretch.uncertain}"
         blocks.append(f"{_cue_time(stretch.start)} --> {_cue_time(stretch.end)}\n{_plain(text)}")
     return "\n\n".join(blocks) + "\n"
 
 
-def narrative_markdown(report: Report, narrative: Narrative) -> str:
+def narrative_markdown(analysis: Analysis, narrative: Narrative) -> str:
     """Return the narrative, each sentence with its times."""
-    lines = [f"# {_markdown(report.case)}", ""]
-    for notice in (f"{DISCLAIMER} Model: {report.model}.", *report.notices):
+    lines = [f"# {_markdown(analysis.case)}", ""]
+    for notice in (f"{DISCLAIMER} Model: {analysis.model}.", *analysis.notices):
         lines += [f"> *{_markdown(notice)}*", ""]
     lines += ["## Summary", ""]
     lines += [f"{_markdown(sentence.text)} *({time_range(sentence)})*" for sentence in narrative.summary]

@@ -3,16 +3,18 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from surgant import InputError
+from surgant.analysis.content import Analysis
+from surgant.analysis.document import json_bytes
+from surgant.data.timeline import Timeline
 from surgant.report import exports
-from surgant.report.content import Report
 from surgant.report.narrative import Narrative, tell
-from surgant.report.page import render_page
+from surgant.report.page import render_page, video_link
 from surgant.storage import atomic_path
 
 PAGE, MANIFEST = "report.html", "timeline.json"
@@ -20,25 +22,34 @@ FILES = (PAGE, "narrative.md", "timeline.csv", "timeline.vtt", MANIFEST)
 
 
 def write_report(
-    report: Report,
+    analysis: Analysis,
     folder: Path,
+    *,
+    videos: Sequence[Path] = (),
+    truth: Mapping[str, Timeline] | None = None,
     narrative: Narrative | None = None,
     thumbnails: Mapping[int, bytes] | None = None,
 ) -> Path:
-    """Write the files and return the page's path. `thumbnails` are JPEGs, by sentence of the course."""
-    refuse_overwriting(folder, report.fingerprint)
-    narrative = narrative or tell(report)
+    """Write the files and return the page's path.
+
+    Only the page uses `videos`, the paths of the analysis's parts, `truth`, and `thumbnails`, which are JPEGs
+    by sentence of the course.
+    """
+    refuse_overwriting(folder, analysis.fingerprint)
+    narrative = narrative or tell(analysis)
+    links = [video_link(video, folder) for video in videos]
     texts = {
-        PAGE: render_page(report, narrative, folder, thumbnails or {}),
-        "narrative.md": exports.narrative_markdown(report, narrative),
-        "timeline.csv": exports.timeline_csv(report),
-        "timeline.vtt": exports.timeline_vtt(report),
+        PAGE: render_page(analysis, narrative, links, truth or {}, thumbnails or {}),
+        "narrative.md": exports.narrative_markdown(analysis, narrative),
+        "timeline.csv": exports.timeline_csv(analysis),
+        "timeline.vtt": exports.timeline_vtt(analysis),
     }
-    contents = {name: _utf8(text) for name, text in texts.items()}
-    document = exports.timeline_document(report, narrative)
+    # A file's name need not be valid Unicode.
+    contents = {name: text.encode(errors="replace") for name, text in texts.items()}
+    document = exports.timeline_document(analysis, narrative)
     checksums = {name: _checksum(content) for name, content in contents.items()}
-    checksums[MANIFEST] = _checksum(_json(document))
-    contents[MANIFEST] = _json(document | {"checksums": checksums})
+    checksums[MANIFEST] = _checksum(json_bytes(document))
+    contents[MANIFEST] = json_bytes(document | {"checksums": checksums})
     with ExitStack() as files:  # none is put in place until all are written
         for name, content in contents.items():
             files.enter_context(atomic_path(folder / name)).write_bytes(content)
@@ -59,7 +70,7 @@ def refuse_overwriting(folder: Path, fingerprint: str) -> None:
         elif earlier["video"]["fingerprint"] != fingerprint:
             cause = "belongs to the report of another video"
         elif checksums.get(path.name) != _checksum(
-            _json(earlier) if path.name == MANIFEST else path.read_bytes()
+            json_bytes(earlier) if path.name == MANIFEST else path.read_bytes()
         ):
             cause = "has been changed since it was written"
         else:
@@ -76,14 +87,6 @@ def _earlier_document(path: Path) -> dict[str, Any]:
         case {"video": {"fingerprint": str()}, "checksums": dict()}:
             return document
     return {}
-
-
-def _utf8(text: str) -> bytes:
-    return text.encode(errors="replace")  # a file's name need not be valid Unicode
-
-
-def _json(document: dict[str, Any]) -> bytes:
-    return _utf8(json.dumps(document, ensure_ascii=False, indent=1) + "\n")
 
 
 def _checksum(content: bytes) -> str:

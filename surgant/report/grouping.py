@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from itertools import groupby
 
-from surgant.report.content import Stretch, by_label, total_seconds
+from surgant.analysis.stretches import Stretch, by_label, total_seconds
 
 RAPID_SECONDS = 20  # a briefer stretch gets no sentence of its own when it is one of several
 RAPID_SHARE = 0.05  # of the recording; unless it is a gesture, a longer stretch is not rapid

@@ -1,18 +1,19 @@
 """From a checkpoint and a video to a report."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from processing_surgant.procedure import Procedure
 from surgant import InputError
+from surgant.analysis import Analysis, Part
+from surgant.analysis.decoding import CaseScores, analyse
 from surgant.data.case import Case
 from surgant.data.timeline import Timeline
 from surgant.inference.checkpoint import Checkpoint, load_checkpoint
-from surgant.report.content import Part, Report
 from surgant.report.folder import refuse_overwriting, write_report
 from surgant.report.narrative import tell
-from surgant.report.predictions import predicted_outlook, predicted_timelines
-from surgant.report.sources import case_name
+from surgant.report.sources import case_name, model_name
 from surgant.report.thumbnails import make_thumbnails
 from surgant.video import Video, VideoSource, fingerprint, open_video
 
@@ -51,10 +52,13 @@ def narrate(
         if isinstance(truth, Case):
             name, truth = name or truth.name, truth.tracks
         _check_truth(truth or {}, checkpoint.procedure, opened)
-        report = _report(checkpoint, opened, name or case_name(video), truth or {}, notices)
-        narrative = tell(report)
+        truth = {track: timeline.until(opened.duration) for track, timeline in (truth or {}).items()}
+        analysis = _analysis(checkpoint, opened, name or case_name(video), notices)
+        narrative = tell(analysis)
         pictures = make_thumbnails(opened, narrative.course, checkpoint.sampling.crop) if thumbnails else {}
-    return write_report(report, Path(out), narrative, pictures)
+    return write_report(
+        analysis, Path(out), videos=opened.parts, truth=truth, narrative=narrative, thumbnails=pictures
+    )
 
 
 def _check_truth(truth: Mapping[str, Timeline], procedure: Procedure, video: Video) -> None:
@@ -66,33 +70,29 @@ def _check_truth(truth: Mapping[str, Timeline], procedure: Procedure, video: Vid
             )
 
 
-def _report(
-    checkpoint: Checkpoint, video: Video, name: str, truth: Mapping[str, Timeline], notices: Sequence[str]
-) -> Report:
+def _analysis(checkpoint: Checkpoint, video: Video, name: str, notices: Sequence[str]) -> Analysis:
     workflow, reading = checkpoint.require_workflow(), checkpoint.read(video)
     if reading.offline.keys().isdisjoint(workflow.tracks):
         raise InputError(
             f"{checkpoint.folder or 'This model'} learnt no {' or '.join(workflow.tracks)} from video, so it "
             "has no timeline to tell. Train on cases that have both video and those labels."
         )
-    return Report(
-        case=name,
-        model=_model_name(checkpoint.folder) if checkpoint.folder else "unsaved",
-        procedure=checkpoint.procedure,
+    analysis = analyse(
+        checkpoint.procedure,
+        workflow,
+        CaseScores(reading.times, reading.online),
+        CaseScores(reading.times, reading.offline),
         duration=video.duration,
-        parts=list(map(Part, video.parts, video.part_starts)),
-        fingerprint=video.fingerprint,
-        timelines=predicted_timelines(workflow, reading.times, reading.offline, video.duration),
-        usual=workflow.usual,
-        usual_length=workflow.usual_surgery,
-        outlook=predicted_outlook(checkpoint.procedure, workflow, reading.times, reading.online),
-        truth={track: timeline.until(video.duration) for track, timeline in truth.items()},
-        notices=notices,
+        fps=checkpoint.sampling.fps,
     )
-
-
-def _model_name(folder: Path) -> str:
-    """Return a checkpoint's name without its place on this machine."""
-    if folder.parent.name == "snapshots":  # in the Hub's cache: models--OWNER--NAME/snapshots/REVISION
-        return folder.parents[1].name.removeprefix("models--").replace("--", "/")
-    return folder.resolve().name
+    return replace(
+        analysis,
+        case=name,
+        model=model_name(checkpoint.folder),
+        parts=tuple(
+            Part(path.name, round(start, 3))
+            for path, start in zip(video.parts, video.part_starts, strict=False)
+        ),
+        fingerprint=video.fingerprint,
+        notices=tuple(notices),
+    )

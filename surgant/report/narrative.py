@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from surgant.report.content import Report
+from surgant.analysis.content import Analysis
 from surgant.report.course import tell_course
 from surgant.report.phrases import Sentence
 from surgant.report.summary import summarise
@@ -15,6 +15,6 @@ class Narrative(NamedTuple):
     course: list[Sentence]
 
 
-def tell(report: Report) -> Narrative:
-    """Return a report's narrative."""
-    return Narrative(summarise(report), tell_course(report))
+def tell(analysis: Analysis) -> Narrative:
+    """Return an analysis's narrative."""
+    return Narrative(summarise(analysis), tell_course(analysis))

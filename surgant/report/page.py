@@ -4,8 +4,9 @@ import base64
 import hashlib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -13,25 +14,33 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from surgant.analysis.content import COVERAGE, DISCLAIMER, Analysis
+from surgant.analysis.stretches import CONFIDENT, tile
 from surgant.data.text import spreadsheet_safe
 from surgant.data.timeline import Timeline
 from surgant.report.colours import NO_LABEL, label_colours, text_colour
 from surgant.report.comparison import compare
-from surgant.report.content import CONFIDENT, COVERAGE, DISCLAIMER, Outlook, Report, tile
 from surgant.report.exports import time_range
+from surgant.report.forecast_panel import ForecastPanel, forecast_panel
 from surgant.report.narrative import Narrative
 from surgant.report.phrases import Sentence, spoken, usual_range
-from surgant.report.scores import scores
+from surgant.report.scores import shown_scores
 from surgant.times import format_time
 
 _STYLES = ("layout.css", "timeline.css", "narrative.css", "narrow-and-print.css")
-_SCRIPTS = ("helpers.js", "player.js", "ribbons.js", "outlook.js", "narrative.js", "editor.js", "main.js")
+_SCRIPTS = ("helpers.js", "player.js", "ribbons.js", "forecasts.js", "narrative.js", "editor.js", "main.js")
 _WITHIN_DURATION = re.compile(r"(?<=\d) (?=(?:h|min|s)\b)|(?<=\d min) (?=\d)")
 _OVERLAPPING_COLOUR = "#5B6B80"  # each label of such a track has its own named row
 
 
-def render_page(report: Report, narrative: Narrative, folder: Path, thumbnails: Mapping[int, bytes]) -> str:
-    """Return the page, which links to the video from `folder`."""
+def render_page(
+    analysis: Analysis,
+    narrative: Narrative,
+    links: Sequence[str | None],
+    truth: Mapping[str, Timeline],
+    thumbnails: Mapping[int, bytes],
+) -> str:
+    """Return the page. `links` lead to the video's parts, as far as their places are known."""
     environment = Environment(
         loader=PackageLoader(__package__, "assets"),
         autoescape=True,
@@ -50,62 +59,74 @@ def render_page(report: Report, narrative: Narrative, folder: Path, thumbnails: 
     }
     script = _joined(_SCRIPTS)
     colours = {
-        track: label_colours(report.procedure.tracks[track].names) for track in report.exclusive_tracks
+        track: label_colours(analysis.procedure.tracks[track].names) for track in analysis.exclusive_tracks
     }
+    panel = forecast_panel(analysis.procedure, analysis.forecasts) if analysis.forecasts else None
     return environment.get_template("report.html").render(
-        report=report,
+        analysis=analysis,
+        truth=truth,
+        panel=panel,
         narrative=narrative,
         disclaimer=DISCLAIMER,
         confident=CONFIDENT,
         coverage=COVERAGE,
         colours=colours,
         no_label=NO_LABEL,
-        comparisons={track: list(compare(report, track).values()) for track in report.exclusive_tracks},
-        scores=list(scores(report)),
+        comparisons={track: list(compare(analysis, track).values()) for track in analysis.exclusive_tracks},
+        scores=list(shown_scores(analysis, truth)),
         thumbnails=thumbnails,
-        data=_script_data(report, folder, colours),
+        data=_script_data(analysis, links, truth, colours, panel),
         style=_joined(_STYLES),
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
     )
 
 
-def _script_data(report: Report, folder: Path, colours: dict[str, dict[str, str]]) -> dict[str, Any]:
-    lanes = [_lane(report, track, colours[track]) for track in report.exclusive_tracks]
-    for track in report.overlapping_tracks:
+def _script_data(
+    analysis: Analysis,
+    links: Sequence[str | None],
+    truth: Mapping[str, Timeline],
+    colours: dict[str, dict[str, str]],
+    panel: ForecastPanel | None,
+) -> dict[str, Any]:
+    lanes = [_lane(analysis, truth, track, colours[track]) for track in analysis.exclusive_tracks]
+    for track in analysis.overlapping_tracks:
         lanes += [
-            _lane(report, track, {name: _OVERLAPPING_COLOUR}) for name in report.procedure.tracks[track].names
+            _lane(analysis, truth, track, {name: _OVERLAPPING_COLOUR})
+            for name in analysis.procedure.tracks[track].names
         ]
     return {
-        "caseCell": spreadsheet_safe(report.case),
-        "duration": round(report.duration, 3),
+        "caseCell": spreadsheet_safe(analysis.case),
+        "duration": round(analysis.duration, 3),
         "confident": CONFIDENT,
         "parts": [
-            {"name": path.name, "url": None if path.is_dir() else _link(path, folder), "start": start}
-            for path, start in report.parts
+            {"name": name, "url": link, "start": start}
+            for (name, start), link in zip_longest(analysis.parts, links)
         ]
         or [{"name": None, "url": None, "start": 0}],  # a decord reader does not tell its file
         "lanes": lanes,
-        "outlook": report.outlook and _outlook(report.outlook),
+        "forecasts": panel and _packed(panel),
     }
 
 
-def _outlook(outlook: Outlook) -> dict[str, Any]:
+def _packed(panel: ForecastPanel) -> dict[str, Any]:
     """Return the forecasts. An answer is [time, text, note], and its texts are places in `texts`."""
     texts: dict[str, int] = {}
     answers = [
-        [[time, *(texts.setdefault(text, len(texts)) for text in words)] for time, *words in said]
-        for said in outlook.answers.values()
+        [[time, *(texts.setdefault(text, len(texts)) for text in words)] for time, *words in shown]
+        for shown in panel.answers.values()
     ]
-    return {"texts": list(texts), "answers": answers, "timeLeft": outlook.time_left}
+    return {"texts": list(texts), "answers": answers, "timeLeft": panel.time_left}
 
 
-def _lane(report: Report, track: str, colours: dict[str, str]) -> dict[str, Any]:
+def _lane(
+    analysis: Analysis, truth: Mapping[str, Timeline], track: str, colours: dict[str, str]
+) -> dict[str, Any]:
     """Return one ribbon: an exclusive track, or one label of another. ribbons.js describes a segment."""
     ids = {name: index for index, name in enumerate(colours)}
 
     def segments(timeline: Timeline) -> list[tuple[float, int, float | None]]:
-        tiles = tile((segment for segment in timeline if segment.label in ids), report.duration)
+        tiles = tile((segment for segment in timeline if segment.label in ids), analysis.duration)
         return [
             (each.start, -1 if each.label is None else ids[each.label], each.confidence) for each in tiles
         ]
@@ -113,17 +134,20 @@ def _lane(report: Report, track: str, colours: dict[str, str]) -> dict[str, Any]
     return {
         "track": track,
         "trackCell": spreadsheet_safe(track),
-        "exclusive": report.procedure.tracks[track].exclusive,
+        "exclusive": analysis.procedure.tracks[track].exclusive,
         "labels": [
             {"name": name, "cell": spreadsheet_safe(name), "colour": colour, "ink": text_colour(colour)}
             for name, colour in colours.items()
         ],
-        "predicted": segments(report.timelines[track]),
-        "truth": segments(report.truth[track]) if track in report.truth else None,
+        "predicted": segments(analysis.timelines[track]),
+        "truth": segments(truth[track]) if track in truth else None,
     }
 
 
-def _link(video: Path, folder: Path) -> str:
+def video_link(video: Path, folder: Path) -> str | None:
+    """Return a video's URL from a page in `folder`, or None for a folder of frames, which cannot play."""
+    if video.is_dir():
+        return None
     video, folder = video.parent.resolve() / video.name, folder.resolve()
     if video.drive != folder.drive:  # no relative path leads from one Windows drive to another
         return video.as_uri()

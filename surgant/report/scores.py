@@ -1,18 +1,25 @@
-"""The report against the case's true labels."""
+"""The scorer's figures that the page shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-import numpy as np
+from surgant.analysis.content import COVERAGE, Analysis
+from surgant.data.timeline import Timeline
+from surgant.scoring.scorer import score_analysis
 
-from surgant.data.timeline import UNLABELLED
-from surgant.metrics.timelines import edit_score, frame_accuracy, segmental_f1
-from surgant.report.content import COVERAGE, Report
+# By the metric's name after its task: the name on the page, the unit and the meaning.
+_OF_A_TRACK = {
+    "accuracy": (" accuracy", "%", "of the labelled time is right"),
+    "edit": (" edit score", "", "100 is the right order"),
+    "f1@50": (" F1@50", "", "100 finds every segment"),
+}
+_OF_TIME_LEFT = {
+    "mae": (", error", " min", "on average"),
+    "coverage": (", in range", "%", f"of the time; the aim is {COVERAGE:.0%}"),
+}
 
-_MOMENTS = 20_000  # spread over the video; the scores' rounding hides their spacing
 
-
-class Score(NamedTuple):
+class ShownScore(NamedTuple):
     """One figure, with what a reader needs to understand it."""
 
     name: str
@@ -21,22 +28,11 @@ class Score(NamedTuple):
     meaning: str
 
 
-def scores(report: Report) -> Iterator[Score]:
-    """Yield the scores of each exclusive track that has labels, then those of the time left."""
-    times = (np.arange(_MOMENTS) + 0.5) * report.duration / _MOMENTS
-    for track in (track for track in report.exclusive_tracks if track in report.truth):
-        names = report.procedure.tracks[track].names
-        truth, predicted = (each[track].label_ids(times, names) for each in (report.truth, report.timelines))
-        if (truth != UNLABELLED).any():
-            yield Score(
-                f"{track} accuracy", frame_accuracy(truth, predicted), "%", "of the labelled time is right"
-            )
-            yield Score(f"{track} edit score", edit_score(truth, predicted), "", "100 is the right order")
-            yield Score(f"{track} F1@50", segmental_f1(truth, predicted, 50), "", "100 finds every segment")
-    end = max((timeline.end for timeline in report.truth.values()), default=0.0)
-    if report.outlook and (forecasts := [each for each in report.outlook.time_left if each.time < end]):
-        time, low, median, high = np.array(forecasts).T
-        left = end - time
-        yield Score("time left, error", np.abs(median - left).mean() / 60, " min", "on average")
-        held = np.mean((low <= left) & (left <= high))
-        yield Score("time left, in range", 100 * held, "%", f"of the time; the aim is {COVERAGE:.0%}")
+def shown_scores(analysis: Analysis, truth: Mapping[str, Timeline]) -> Iterator[ShownScore]:
+    """Yield the `offline` scores of each exclusive track that has labels, then the `online` time left's."""
+    rows = score_analysis(analysis, truth)
+    groups = [("offline", track, track, _OF_A_TRACK) for track in analysis.exclusive_tracks]
+    for system, task, title, metrics in [*groups, ("online", "surgery_left", "time left", _OF_TIME_LEFT)]:
+        for metric, (name, unit, meaning) in metrics.items():
+            if (value := rows[system].get(f"{task}_{metric}")) is not None:
+                yield ShownScore(title + name, value, unit, meaning)

@@ -1,4 +1,4 @@
-"""Which case a video is: its name, its labels, and the folder for its report."""
+"""What a report is made from: the case's name and labels, the model's name, and the folder for it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -26,6 +26,15 @@ def case_name(video: VideoSource) -> str:
         case [first, *_]:
             return Path(first).parent.resolve().name
     return "video"
+
+
+def model_name(folder: Path | None) -> str:
+    """Return a checkpoint's name without its place on this machine."""
+    if folder is None:
+        return "unsaved"
+    if folder.parent.name == "snapshots":  # in the Hub's cache: models--OWNER--NAME/snapshots/REVISION
+        return folder.parents[1].name.removeprefix("models--").replace("--", "/")
+    return folder.resolve().name
 
 
 def find_labels(corpus: Corpus, video: Sequence[Path]) -> Case | None:

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 
+from surgant.analysis.content import Analysis
+from surgant.analysis.stretches import Stretch, by_label, returning, total_seconds
 from surgant.report.comparison import PAST_RANGE, Comparison, compare, is_excerpt, trusted
-from surgant.report.content import Report, Stretch, by_label, returning, total_seconds
 from surgant.report.phrases import Sentence, capitalised, how_often, listed, spoken, usual_range
 
 MOST_NAMED = 3  # of each kind of remark; the course and the table of durations have the rest
 
 
-def summarise(report: Report) -> list[Sentence]:
+def summarise(analysis: Analysis) -> list[Sentence]:
     """Return the recording's length and outline, what was unusual, and what the model is unsure of."""
-    sentences = [Sentence(0.0, round(report.duration, 3), _length(report))]
+    sentences = [Sentence(0.0, round(analysis.duration, 3), _length(analysis))]
     doubts: dict[object, Sentence] = {}
-    for track in report.exclusive_tracks:
-        stretches, comparisons = report.stretches(track), list(compare(report, track).values())
+    for track in analysis.exclusive_tracks:
+        stretches, comparisons = analysis.stretches(track), list(compare(analysis, track).values())
         sentences += _outline(track, stretches, len(comparisons))
         sentences += _unusual(track, comparisons)
         sentences += _returns(track, stretches)
@@ -25,15 +26,17 @@ def summarise(report: Report) -> list[Sentence]:
     return [*sentences, *doubts.values()]
 
 
-def _length(report: Report) -> str:
-    opening, usual = f"The recording runs for {spoken(report.duration)}", trusted(report.usual_length)
-    if is_excerpt(report):
+def _length(analysis: Analysis) -> str:
+    opening, usual = f"The recording runs for {spoken(analysis.duration)}", trusted(analysis.usual_length)
+    if is_excerpt(analysis):
         return f"{opening}, so much less than the training cases that it may be only part of an operation."
     if usual is None:
         return f"{opening}."
-    place = "over" if report.duration > usual.high else "under" if report.duration < usual.low else "within"
+    place = (
+        "over" if analysis.duration > usual.high else "under" if analysis.duration < usual.low else "within"
+    )
     # Rounded, a near miss can read the same as the range's end.
-    if place != "within" and usual.low / PAST_RANGE < report.duration < usual.high * PAST_RANGE:
+    if place != "within" and usual.low / PAST_RANGE < analysis.duration < usual.high * PAST_RANGE:
         place = f"just {place}"
     return f"{opening}, {place} the usual {usual_range(usual)}."
 

@@ -1,69 +1,72 @@
-"""What any recogniser's scores come to: `frame` as they are, `online` and `offline` through the workflow."""
+"""A system's predictions, read off a recogniser's scores or an analysis at the targets' moments."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Container, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling_surgant.workflow import Workflow
-from processing_surgant.forecast_answers import forecast_range, forecast_value
-from processing_surgant.procedure import Procedure
-from surgant.inference.workflows import decode_timelines, scores_from_timelines
+from surgant.analysis import Analysis, Forecasts
+from surgant.analysis.decoding import CaseScores
+from surgant.data.timeline import Timeline
+from surgant.inference.workflows import scores_from_timelines
 from surgant.scoring.targets import Predictions, Targets, TaskPredictions
 
-
-class CaseScores(NamedTuple):
-    """A recogniser's scores on one case, by track, at its own sample times."""
-
-    times: NDArray
-    scores: Mapping[str, NDArray]
+_ROUNDING = 0.0005  # seconds: the most by which an analysis's boundary is rounded past its sample
 
 
-def latest(times: NDArray, targets: Targets, task: str) -> NDArray[np.intp]:
-    """Return, for each question of a task, the number of the last of `times` that is not after it."""
-    return np.searchsorted(times, targets.tasks[task].samples / targets.fps + 1e-9, "right") - 1
+def latest(times: NDArray | Sequence[float], targets: Targets, task: str) -> NDArray[np.intp]:
+    """Return, for each question of a task, the index of the last of `times` that is not after it."""
+    return np.searchsorted(times, targets.times(task) + 1e-9, "right") - 1
 
 
-def frame_predictions(targets: Targets, scored: CaseScores, *, is_ranked: bool) -> Predictions:
-    """Take each sample's best label. Hard labels rank nothing below it, so they get no top-k."""
+def frame_predictions(targets: Targets, scored: CaseScores, *, is_graded: bool) -> Predictions:
+    """Take each sample's best label. Scores that stand for hard labels get no top-k or average precision."""
     predictions = {}
     for track in targets.tasks.keys() & scored.scores.keys():
         scores = scored.scores[track][latest(scored.times, targets, track)]
-        predictions[track] = TaskPredictions(
-            targets.recognised(track, scores), scores=scores if is_ranked else None
-        )
+        values = targets.recognised(track, scores)
+        predictions[track] = TaskPredictions(values, scores=scores if is_graded else None)
     return predictions
 
 
-def online_predictions(targets: Targets, scored: CaseScores, workflow: Workflow) -> Predictions:
-    """Answer from the forecast at each moment, which has seen nothing later."""
-    forecasts = workflow.forecasts(*scored)
+def analysis_predictions(targets: Targets, analysis: Analysis) -> dict[str, Predictions]:
+    """Return the systems `online`, from an analysis's forecasts, and `offline`, from its timelines."""
+    online = online_predictions(targets, analysis.forecasts, analysis.timelines) if analysis.forecasts else {}
+    return {"online": online, "offline": _offline_predictions(targets, analysis)}
+
+
+def online_predictions(targets: Targets, forecasts: Forecasts, recognised: Container[str]) -> Predictions:
+    """Answer each question from the last forecast that is not after it.
+
+    The current label is scored only for the `recognised` tracks: for the others it is not from the video.
+    """
     predictions = {}
-    for task in targets.tasks.keys() & targets.questions.keys():
-        question = targets.questions[task]
-        if not question.wordings or (question.about == "current" and task not in _tracks(scored)):
+    for task in targets.tasks.keys() & forecasts.tasks.keys():
+        if targets.questions[task].about == "current" and task not in recognised:
             continue
-        then = [forecasts[sample] for sample in latest(scored.times, targets, task)]
-        ranges = None
-        if question.kind == "minutes":
-            ranges = np.array([forecast_range(question, forecast) or (np.nan,) * 2 for forecast in then])
-        predictions[task] = TaskPredictions(
-            [forecast_value(question, forecast) for forecast in then], ranges=ranges
-        )
+        columns, samples = forecasts.tasks[task], latest(forecasts.times, targets, task)
+        ranges = np.array([columns.low, columns.high], float).T[samples] if columns.low else None
+        predictions[task] = TaskPredictions([columns.values[n] for n in samples.tolist()], ranges=ranges)
     return predictions
 
 
-def offline_predictions(
-    targets: Targets, scored: CaseScores, workflow: Workflow, procedure: Procedure, duration: float
-) -> Predictions:
-    """Read the labels off the finished case's timeline. It forecasts nothing, since it knows the end."""
-    timelines = decode_timelines(workflow, *scored, duration)
-    timelines = {track: timelines[track] for track in timelines.keys() & _tracks(scored)}
-    decoded = scores_from_timelines(procedure, timelines, scored.times)
-    return frame_predictions(targets, CaseScores(scored.times, decoded), is_ranked=False)
+def with_presence_scores(targets: Targets, predictions: Predictions, scored: CaseScores) -> Predictions:
+    """Add a recogniser's scores of the overlapping tracks, for their average precision."""
+    graded = frame_predictions(targets, scored, is_graded=True)
+    return predictions | {
+        track: replace(predictions.get(track, own), scores=own.scores)
+        for track, own in graded.items()
+        if targets.questions[track].kind == "set"
+    }
 
 
-def _tracks(scored: CaseScores) -> set[str]:
-    """Return the tracks that the recogniser has anything to say about: a step tells its phase."""
-    return {*scored.scores, *(["phase"] if "step" in scored.scores else [])}
+def _offline_predictions(targets: Targets, analysis: Analysis) -> Predictions:
+    """Read the timelines, with the labels that are carried across "cannot tell"."""
+    predictions = {}
+    for track in targets.tasks.keys() & analysis.timelines.keys():
+        timeline = Timeline([*analysis.timelines[track], *analysis.bridged.get(track, ())])
+        times = np.minimum(targets.times(track) + _ROUNDING + 1e-9, analysis.duration - _ROUNDING)
+        scores = scores_from_timelines(analysis.procedure, {track: timeline}, times)[track]
+        predictions[track] = TaskPredictions(targets.recognised(track, scores))
+    return predictions

@@ -1,6 +1,6 @@
-"""From one system's predictions about one case to its tallies, and to the traces that the plots draw."""
+"""The one scorer: from systems' predictions about a case to their scores, and the traces that plots draw."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -8,19 +8,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from processing_surgant.questions import Question, Value
-from surgant.data.timeline import UNLABELLED
+from surgant.analysis import Analysis
+from surgant.data.case import Case
+from surgant.data.timeline import UNLABELLED, Timeline
 from surgant.metrics.answers import answer_tallies, coverage
+from surgant.metrics.presence import average_precisions
 from surgant.metrics.tally import Tally
-from surgant.metrics.timelines import timeline_scores, top_k_accuracy
-from surgant.metrics.words import word_tallies
+from surgant.metrics.timelines import (
+    class_scores,
+    frame_accuracy,
+    relaxed_labels,
+    timeline_scores,
+    top_k_accuracy,
+)
+from surgant.scoring.predictions import analysis_predictions
 from surgant.scoring.targets import Predictions, Targets, TaskPredictions
 
 LANGUAGE_MODEL = "language_model"
 TOP_K = (3, 5)
+LABEL_METRICS = ("precision", "recall", "jaccard")
+
+LabelScores = dict[str, dict[str, float]]  # by metric, then by each label that the case's truth has
 
 
 class Trace(NamedTuple):
-    """One task through one case, as label ids or minutes."""
+    """One task through one case, as label ids or minutes.
+
+    For an overlapping track, the truth is (samples, labels) of presence, and the predictions are scores.
+    """
 
     times: NDArray
     truth: NDArray
@@ -35,35 +50,102 @@ class CaseResult(NamedTuple):
     selection_tallies: dict[str, dict[str, Tally]]  # where a language model was asked at only some moments
     selected: int
     traces: dict[str, Trace]
+    label_scores: dict[str, dict[str, LabelScores]]  # by track and system
+
+
+def score_analysis(analysis: Analysis, truth: Mapping[str, Timeline]) -> dict[str, dict[str, float]]:
+    """Return an analysis's `online` and `offline` scores by metric, as `evaluate` gives them for its case."""
+    tracks = {track: timeline for track, timeline in truth.items() if track in analysis.procedure.tracks}
+    targets = Targets(Case(analysis.case, tracks), analysis.procedure, fps=analysis.fps or 1, rules="default")
+    systems = score_case(targets, analysis_predictions(targets, analysis)).tallies
+    return {
+        system: {metric: tally.score for metric, tally in tallies.items() if not np.isnan(tally.score)}
+        for system, tallies in systems.items()
+    }
 
 
 def score_case(targets: Targets, systems: dict[str, Predictions]) -> CaseResult:
     """Score each system wherever it was asked, and all of them at the language model's moments."""
     selection = targets.selection if any(name.startswith(LANGUAGE_MODEL) for name in systems) else None
     whole = {n: r for n, r in systems.items() if selection is None or not n.startswith(LANGUAGE_MODEL)}
-    traces = {}
-    for task, question in targets.questions.items():
-        if task in targets.tasks and (is_timeline(question) or question.kind == "minutes"):
-            predicted = {
-                name: predictions[task] for name, predictions in whole.items() if task in predictions
-            }
-            traces[task] = Trace(
-                targets.tasks[task].samples / targets.fps,
-                _numbers(question, targets.tasks[task].truth),
-                {name: _numbers(question, each.values) for name, each in predicted.items()},
-                {name: each.ranges for name, each in predicted.items() if each.ranges is not None},
-            )
     tallies = {name: _tallies(targets, predictions, None) for name, predictions in whole.items()}
+    traces: dict[str, Trace] = {}
+    label_scores: dict[str, dict[str, LabelScores]] = {}
+    for task, question in targets.questions.items():
+        if task not in targets.tasks or not (question.about == "current" or question.kind == "minutes"):
+            continue
+        predicted = {name: predictions[task] for name, predictions in whole.items() if task in predictions}
+        traces[task] = trace = _trace(targets, question, predicted)
+        if question.about == "current":
+            label_scores[task] = {}
+            for name in trace.predicted:
+                if question.kind == "label":
+                    scores, by_label = _exclusive_scores(
+                        targets, question, trace, name, predicted[name].scores
+                    )
+                else:
+                    scores, by_label = _overlapping_scores(question, trace, name)
+                tallies[name] |= {f"{task}_{metric}": Tally.mean([score]) for metric, score in scores.items()}
+                label_scores[task][name] = by_label
     if selection is None:
-        return CaseResult(tallies, {}, 0, traces)
-    selection_tallies = {
-        name: _tallies(targets, predictions, selection) for name, predictions in systems.items()
-    }
-    return CaseResult(tallies, selection_tallies, len(selection), traces)
+        return CaseResult(tallies, {}, 0, traces, label_scores)
+    selection_tallies = {name: _tallies(targets, each, selection) for name, each in systems.items()}
+    return CaseResult(tallies, selection_tallies, len(selection), traces, label_scores)
+
+
+def track_scores(
+    truth: NDArray, predicted: NDArray, scores: NDArray | None = None, top_k: Sequence[int] = ()
+) -> dict[str, float]:
+    """Score an exclusive track's label ids, and give top-k if there are `scores` (samples, labels)."""
+    ranked = {} if scores is None else {f"top{k}": top_k_accuracy(truth, scores, k) for k in top_k}
+    return timeline_scores(truth, predicted) | ranked
+
+
+def _trace(targets: Targets, question: Question, predicted: Mapping[str, TaskPredictions]) -> Trace:
+    times, truth = targets.times(question.task), targets.tasks[question.task].truth
+    if question.kind == "set":
+        sets: Sequence[Any] = truth
+        present = np.array([[name in each for name in _names(question)] for each in sets], bool)
+        scores = {name: each.scores for name, each in predicted.items() if each.scores is not None}
+        return Trace(times, present, scores, {})
+    return Trace(
+        times,
+        _numbers(question, truth),
+        {name: _numbers(question, each.values) for name, each in predicted.items()},
+        {name: each.ranges for name, each in predicted.items() if each.ranges is not None},
+    )
+
+
+def _exclusive_scores(
+    targets: Targets, question: Question, trace: Trace, system: str, graded: NDArray | None
+) -> tuple[dict[str, float], LabelScores]:
+    names, predicted = _names(question), trace.predicted[system]
+    relaxed = relaxed_labels(targets.case.tracks[question.task], names, trace.times, predicted)
+    scores = track_scores(trace.truth, predicted, graded, [k for k in TOP_K if k < len(names)])
+    del scores["accuracy"]  # already tallied question by question, so that it can be pooled
+    scores["accuracy_relaxed"] = frame_accuracy(trace.truth, relaxed)
+    by_label = {}
+    for suffix, ids in (("", predicted), ("_relaxed", relaxed)):
+        classes = {names[n]: each for n, each in class_scores(trace.truth, ids).items() if each["support"]}
+        for metric in LABEL_METRICS:
+            by_label[metric + suffix] = {label: each[metric] for label, each in classes.items()}
+    return scores, by_label
+
+
+def _overlapping_scores(
+    question: Question, trace: Trace, system: str
+) -> tuple[dict[str, float], LabelScores]:
+    precisions = average_precisions(trace.truth, trace.predicted[system], _names(question))
+    return {"map": float(np.mean(list(precisions.values())))} if precisions else {}, {"ap": precisions}
+
+
+def _names(question: Question) -> tuple[str, ...]:
+    assert question.track is not None
+    return question.track.names
 
 
 def _tallies(targets: Targets, predictions: Predictions, moments: NDArray | None) -> dict[str, Tally]:
-    """Tally every metric that the predictions allow, at all moments or at the given sample numbers."""
+    """Tally the metrics that add up question by question, at all moments or at the given sample numbers."""
     tallies: dict[str, Tally] = {}
     references: list[str] = []
     sentences: list[str] = []
@@ -79,16 +161,11 @@ def _tallies(targets: Targets, predictions: Predictions, moments: NDArray | None
             sentences += compress(predicted.sentences, chosen)
         if question := targets.questions.get(task):
             tallies |= _task_tallies(targets, question, predicted, chosen)
-            if is_timeline(question) and moments is None:
-                tallies |= _timeline_tallies(question, target.truth, predicted)
     if sentences:
+        from surgant.metrics.words import word_tallies  # NLTK is slow to import, and a report scores no words
+
         tallies |= word_tallies(references, sentences)
     return tallies | ({"unparsed": Tally.percent(unparsed)} if unparsed else {})
-
-
-def is_timeline(question: Question) -> bool:
-    """Say whether a question's answers, one after another, are an exclusive track's timeline."""
-    return question.about == "current" and question.kind == "label"
 
 
 def _numbers(question: Question, values: Sequence[Value | None]) -> NDArray:
@@ -112,18 +189,3 @@ def _task_tallies(
     if predicted.ranges is not None:
         tallies[f"{question.task}_coverage"] = coverage(truth, predicted.ranges[chosen])
     return tallies
-
-
-def _timeline_tallies(
-    question: Question, true_labels: Sequence[Value], predicted: TaskPredictions
-) -> dict[str, Tally]:
-    truth = _numbers(question, true_labels)
-    scores = timeline_scores(truth, _numbers(question, predicted.values))
-    del scores["accuracy"]  # already tallied question by question, so that it can be pooled
-    if predicted.scores is not None:
-        scores |= {
-            f"top{k}": top_k_accuracy(truth, predicted.scores, k)
-            for k in TOP_K
-            if k < predicted.scores.shape[1]
-        }
-    return {f"{question.task}_{name}": Tally.mean([score]) for name, score in scores.items()}

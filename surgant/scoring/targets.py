@@ -68,6 +68,10 @@ class Targets:
         order = [task for task in (*self.questions, WRITTEN) if task in tasks]
         self.tasks = {task: tasks[task] for task in order if tasks[task].truth}
 
+    def times(self, task: str) -> NDArray[np.float64]:
+        """Return the time of each of a task's questions, in seconds."""
+        return self.tasks[task].samples / self.fps
+
     def parsed(self, task: str, sentences: Sequence[str]) -> TaskPredictions:
         """Return the predictions of a system that answers in words."""
         if task == WRITTEN:

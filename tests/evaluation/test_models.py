@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import average_precision_score
 
 from surgant import InputError
 from surgant.cli.main import main
@@ -28,6 +29,20 @@ def test_a_run_is_scored_on_its_own_test_cases_with_every_row(result):
     }
     assert {"bleu_4", "next_phase_accuracy"} <= set(result.rows["language_model"])
     assert result.rows["frame"]["phase_top3"] >= result.rows["frame"]["phase_accuracy"]
+
+
+def test_each_systems_own_scores_give_its_average_precision(result, trained_run, operations):
+    corpus = read_corpus(operations)
+    case, names = corpus.cases["synthetic_05"], corpus.procedure.tracks["instrument"].names
+    reading = load_checkpoint(trained_run).read(case.parts)
+    present = case.tracks["instrument"].presence(reading.times, names)
+    used = present.any(0)
+    for system in ("frame", "online", "offline"):
+        scores = np.nan_to_num(getattr(reading, system)["instrument"], nan=-1e9)
+        expected = 100 * average_precision_score(present[:, used], scores[:, used])
+        row = result.rows[system]
+        assert (row["instrument_map"], row["instrument_map_pooled"]) == pytest.approx((expected, expected))
+    assert result.differences("online", "online_swapped")["instrument_map"].value > 0
 
 
 def test_the_control_shows_that_the_video_is_used(result):

@@ -1,17 +1,16 @@
-"""Reports, videos and a recogniser small enough to check by eye."""
+"""Analyses, videos and a recogniser small enough to check by eye."""
 
 from itertools import accumulate
-from pathlib import Path
 
 import av
 import numpy as np
 
 from modeling_surgant.workflow import Usual
 from processing_surgant.procedure import Label, Procedure, Track
+from surgant.analysis import Analysis, Part
 from surgant.data.case import Case
 from surgant.data.timeline import Segment, Timeline
 from surgant.inference.workflows import fit_workflow
-from surgant.report.content import Part, Report
 
 PHASES = ("access", "repair", "closure")
 COLOURS = {"access": (255, 0, 0), "repair": (0, 255, 0), "closure": (0, 0, 255), None: (0, 0, 0)}
@@ -49,18 +48,18 @@ def timeline_of(*runs):
     )
 
 
-def report_of(*runs, track="phase", also=None, **fields):
+def analysis_of(*runs, track="phase", also=None, **fields):
     labels = list(dict.fromkeys(run[0] for run in runs if run[0]))
     defaults = {
         "case": "case 1",
         "model": "tiny",
         "procedure": PROCEDURE if set(labels) <= set(PHASES) else procedure_of(**{track: labels}),
         "duration": sum(run[1] for run in runs),
-        "parts": [Part(Path("case 1.mp4"), 0.0)],
+        "parts": (Part("case 1.mp4", 0.0),),
         "fingerprint": "abc",
         "timelines": {track: timeline_of(*runs), **(also or {})},
     }
-    return Report(**defaults | fields)
+    return Analysis(**defaults | fields)
 
 
 def usual(median, cases=10, share=1.0):

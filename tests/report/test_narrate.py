@@ -10,12 +10,16 @@ from PIL import Image
 
 from processing_surgant.frames import FrameSampling
 from surgant import InputError
+from surgant.analysis import load_analysis
 from surgant.cli.main import main
+from surgant.data.read import read_corpus
+from surgant.evaluation import evaluate
 from surgant.features import FrameEncoder
 from surgant.inference import checkpoint as checkpoints
 from surgant.inference.record import TrainingRecord
 from surgant.report.folder import FILES
 from surgant.report.narrate import narrate
+from surgant.scoring.scorer import score_analysis
 from surgant.video import fingerprint
 from tests.report.examples import PROCEDURE, timeline_of, workflow_of, write_video
 
@@ -28,8 +32,8 @@ class ColourCheckpoint(checkpoints.Checkpoint):
 
     procedure, workflow, score_stream = PROCEDURE, workflow_of(), None
 
-    def __init__(self, crop=None):
-        sampling = FrameSampling(size=8, mean=(0, 0, 0), std=(1, 1, 1), crop=crop)
+    def __init__(self, crop=None, fps=1):
+        sampling = FrameSampling(size=8, mean=(0, 0, 0), std=(1, 1, 1), crop=crop, fps=fps)
         self.encoder = FrameEncoder(
             lambda pixels: pixels.mean((2, 3)), sampling, torch.nn.Linear(1, 1), "colour"
         )
@@ -99,6 +103,27 @@ def test_data_gives_the_truth_by_content_whatever_the_name(command, video, tmp_p
     assert re.search(r"phase accuracy</dt>\s*<dd><b>50\.0%", (out / "copy" / "report.html").read_text())
     assert "Against the true" not in (out / "one" / "report.html").read_text()
     assert f"no labels for {namesake}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("fps", [1, 0.3, 3])  # the last two put samples between milliseconds
+def test_the_page_and_the_saved_analysis_score_as_evaluate_does_across_blank_frames(tmp_path, fps):
+    runs = [("access", 10), ("repair", 7), (None, 6), ("repair", 6), (None, 4), ("closure", 7)]
+    video = write_video(tmp_path / "data" / "one.mp4", *runs)
+    rows = "one,0,12.5,access\none,12.5,30,repair\none,31,39,closure\n"
+    video.with_name("annotations.csv").write_text(f"case,start,end,label\n{rows}")
+    checkpoint = ColourCheckpoint(fps=fps)
+    case = read_corpus(video.parent, procedure=PROCEDURE).cases["one"]
+    page = narrate(checkpoint, video, tmp_path / "out", truth=case).read_text()
+    assert [label for _, _, label in segments(tmp_path / "out")].count(None) == 2
+
+    rows = evaluate(checkpoint, data=video.parent).rows
+    offline, online = rows["offline"], rows["online"]
+    assert (offline["phase_edit"], offline["phase_unparsed"]) == (100, 0)
+    expected = [offline[f"phase_{metric}"] for metric in ("accuracy", "edit", "f1@50")]
+    expected += [online["surgery_left_mae"], online["surgery_left_coverage"]]
+    assert re.findall(r"<dd><b>([0-9.]+)", page) == [f"{value:.1f}" for value in expected]
+    saved = load_analysis(tmp_path / "out" / "timeline.json")
+    assert score_analysis(saved, case.tracks) == {"online": online, "offline": offline}
 
 
 def test_a_folder_names_its_case_however_many_parts_it_holds(command, tmp_path, capsys):

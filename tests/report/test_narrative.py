@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from surgant.data.timeline import Segment, Timeline
 from surgant.report.narrative import tell
 from surgant.report.phrases import spoken, spoken_range
-from tests.report.examples import PHASES, procedure_of, report_of, timeline_of, usual
+from tests.report.examples import PHASES, analysis_of, procedure_of, timeline_of, usual
 
 USUAL = {
     "usual": {"phase": {"access": usual(300), "repair": usual(1200), "closure": usual(300)}},
@@ -24,7 +24,7 @@ def marks(sentences):
 
 
 def test_an_ordinary_case_is_told_in_order_with_nothing_remarked():
-    summary, course = tell(report_of(("access", 290), ("repair", 1250), ("closure", 300), **USUAL))
+    summary, course = tell(analysis_of(("access", 290), ("repair", 1250), ("closure", 300), **USUAL))
     assert texts(summary) == [
         "The recording runs for 31 min, within the usual 24 to 38 min.",
         "All 3 phases were seen; the longest was repair (21 min).",
@@ -37,7 +37,7 @@ def test_an_ordinary_case_is_told_in_order_with_nothing_remarked():
 
 
 def test_long_short_and_skipped_phases_are_remarked():
-    summary, course = tell(report_of(("repair", 2400), ("closure", 60), **USUAL))
+    summary, course = tell(analysis_of(("repair", 2400), ("closure", 60), **USUAL))
     assert texts(summary)[2:] == [
         "Repair was much longer than usual (40 min, against 16 to 25 min).",
         "Closure was much shorter than usual (1 min, against 4 to 6 min).",
@@ -51,13 +51,13 @@ def test_long_short_and_skipped_phases_are_remarked():
     ("seconds", "place"), [(1000, "under"), (1430, "just under"), (2255, "just over"), (3000, "over")]
 )
 def test_a_length_near_the_usual_range_is_called_near(seconds, place):
-    summary, _ = tell(report_of(("repair", seconds), **USUAL))
+    summary, _ = tell(analysis_of(("repair", seconds), **USUAL))
     assert summary[0].text.endswith(f"min, {place} the usual 24 to 38 min.")
 
 
 def test_a_return_is_told_and_its_time_counts_towards_the_total():
     summary, course = tell(
-        report_of(("access", 300), ("repair", 1200), ("access", 400), ("closure", 300), **USUAL)
+        analysis_of(("access", 300), ("repair", 1200), ("access", 400), ("closure", 300), **USUAL)
     )
     assert "Work returned to access (once)." in texts(summary)
     assert (
@@ -76,18 +76,18 @@ def test_a_return_is_told_and_its_time_counts_towards_the_total():
     ],
 )
 def test_nothing_is_called_unusual_on_weak_grounds(runs):
-    summary, course = tell(report_of(*runs, **USUAL))
+    summary, course = tell(analysis_of(*runs, **USUAL))
     assert not marks(summary + course) & {"long", "short", "not seen"}
 
 
 @pytest.mark.parametrize("access", [usual(300, cases=2), usual(300, share=0.5)])
 def test_a_rare_phase_is_not_missed(access):
-    summary, _ = tell(report_of(("repair", 1200), ("closure", 300), usual={"phase": {"access": access}}))
+    summary, _ = tell(analysis_of(("repair", 1200), ("closure", 300), usual={"phase": {"access": access}}))
     assert not marks(summary)
 
 
 def test_doubt_is_called_doubt_and_is_no_return():
-    summary, course = tell(report_of(("access", 300), ("repair", 400, 0.41), ("access", 200), (None, 90)))
+    summary, course = tell(analysis_of(("access", 300), ("repair", 400, 0.41), ("access", 200), (None, 90)))
     assert texts(course)[1:] == [
         "For 6 min 40 s the phase is uncertain; the likeliest is repair (41%).",
         "Work on access carried on for 3 min 20 s.",
@@ -99,7 +99,7 @@ def test_doubt_is_called_doubt_and_is_no_return():
 
 def test_guesses_are_not_counted_as_seen():
     summary, course = tell(
-        report_of(("access", 30, 0.4), ("repair", 9, 0.5), ("access", 21, 0.4), ("closure", 60))
+        analysis_of(("access", 30, 0.4), ("repair", 9, 0.5), ("access", 21, 0.4), ("closure", 60))
     )
     assert summary[1].text == "The only phase seen with confidence was closure."
     assert course[0].text == "For 1 min the phase is uncertain; the model suggests access and repair."
@@ -107,7 +107,7 @@ def test_guesses_are_not_counted_as_seen():
 
 def test_a_brief_gap_does_not_break_a_sentence():
     _, course = tell(
-        report_of(("access", 100), (None, 3), ("access", 100), (None, 2), ("access", 95), ("repair", 60))
+        analysis_of(("access", 100), (None, 3), ("access", 100), (None, 2), ("access", 95), ("repair", 60))
     )
     assert (
         course[0].text == "The recording opens with access, for 5 min; for 5 s of this the model cannot tell."
@@ -116,16 +116,16 @@ def test_a_brief_gap_does_not_break_a_sentence():
 
 
 def test_a_video_with_no_confident_segment_claims_nothing():
-    summary, _ = tell(report_of(("access", 900, 0.4), ("repair", 900, 0.5), **USUAL))
+    summary, _ = tell(analysis_of(("access", 900, 0.4), ("repair", 900, 0.5), **USUAL))
     assert texts(summary)[1:] == ["The phase is uncertain throughout, so take what follows as a guess."]
-    summary, course = tell(report_of((None, 1800), **USUAL))
+    summary, course = tell(analysis_of((None, 1800), **USUAL))
     assert texts(summary)[1:] == ["The model cannot tell the phase at any point."]
     assert texts(course) == ["For 30 min the model cannot tell the phase."]
 
 
 def test_rapid_gestures_are_grouped():
     order = ["G1", "G5", "G8", *["G2", "G3", "G6", "G4"] * 4, "G11"]
-    _, course = tell(report_of(*((name, 6) for name in order), track="gesture"))
+    _, course = tell(analysis_of(*((name, 6) for name in order), track="gesture"))
     assert texts(course) == [
         "In quick succession came G1, G5 and G8, in 18 s together.",
         "Over 1 min 36 s, the sequence G2 → G3 → G6 → G4 was run 4 times.",
@@ -135,19 +135,19 @@ def test_rapid_gestures_are_grouped():
 
 
 def test_a_short_videos_phases_get_a_sentence_each():
-    _, course = tell(report_of(("access", 5), ("repair", 12), ("closure", 5)))
+    _, course = tell(analysis_of(("access", 5), ("repair", 12), ("closure", 5)))
     assert [each.labels for each in course] == [(name,) for name in PHASES]
 
 
 def test_a_guess_within_a_group_is_not_told_as_a_fact():
-    _, course = tell(report_of(("G1", 5), ("G2", 5, 0.4), ("G3", 5), track="gesture"))
+    _, course = tell(analysis_of(("G1", 5), ("G2", 5, 0.4), ("G3", 5), track="gesture"))
     assert texts(course) == [
         "In quick succession came G1, possibly G2 and G3, in 15 s together; 5 s of this is uncertain."
     ]
 
 
 def test_hours_of_flicker_take_few_sentences():
-    _, course = tell(report_of(*[("access", 1), ("repair", 2)] * 3600))
+    _, course = tell(analysis_of(*[("access", 1), ("repair", 2)] * 3600))
     assert len(course) == 12
     assert (
         course[0].text
@@ -161,7 +161,7 @@ def test_steps_are_told_within_their_phases_with_their_instruments():
         "instrument": Timeline([Segment(0, 90, "hook"), Segment(95, 110, "clip")]),
     }
     procedure = procedure_of(phase=PHASES, step=("cut", "hold", "sew"), instrument=("hook", "clip"))
-    _, course = tell(report_of(("access", 300), ("repair", 300), also=finer, procedure=procedure))
+    _, course = tell(analysis_of(("access", 300), ("repair", 300), also=finer, procedure=procedure))
     assert [(*each.labels, each.nested) for each in course] == [
         ("access", False), ("cut", True), ("hold", True), ("repair", False), ("sew", True),
     ]  # fmt: skip
@@ -177,7 +177,7 @@ RUNS = st.lists(
 
 @given(RUNS)
 def test_the_course_covers_any_timeline_and_names_only_what_is_there(runs):
-    report = report_of(*runs, **USUAL)
+    report = analysis_of(*runs, **USUAL)
     summary, course = tell(report)
     stretches = report.stretches("phase")
     for tiles in (stretches, course):

@@ -1,21 +1,23 @@
 import csv
+import hashlib
 import html
 import json
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from surgant import InputError
+from surgant.analysis import Forecasts, Part, TaskForecasts, load_analysis
 from surgant.data.read import read_corpus
 from surgant.data.timeline import Segment, Timeline
-from surgant.report.content import CurvePoint, Outlook, Part
 from surgant.report.folder import FILES, write_report
-from surgant.report.scores import scores
+from surgant.report.scores import shown_scores
 from surgant.times import format_time, parse_time
-from tests.report.examples import AWKWARD, report_of, spans, timeline_of
+from tests.report.examples import AWKWARD, analysis_of, spans, timeline_of
 
-REPORT = report_of(
+REPORT = analysis_of(
     ("access", 100 / 3), (None, 30), ("repair", 3600.25, 0.5), ("closure", 40),
     also={"instrument": Timeline([Segment(5, 50, "hook", 0.9), Segment(20, 30, "clip", 0.8)])},
 )  # fmt: skip
@@ -44,7 +46,7 @@ def test_the_five_outputs_agree(tmp_path):
     assert sorted(contents(tmp_path)) == sorted(FILES)
 
     document = json.loads(read(tmp_path, "timeline.json"))
-    assert (document["format_version"], document["duration"]) == (1, 3703.583)
+    assert (document["format_version"], document["duration"]) == (2, 3703.583)
     assert [(each["start"], each["end"], each["label"]) for each in document["tracks"]["phase"]] == PHASES
 
     rows = list(csv.DictReader(read(tmp_path, "timeline.csv").splitlines()))
@@ -79,9 +81,9 @@ def test_the_csv_reads_back_as_a_case(tmp_path):
 
 def test_awkward_text_stays_text(tmp_path):
     name = "=cmd <i>x --> 'y' #1?"
-    parts = [Part(tmp_path / f"{name}.mp4", 0)]
-    report = report_of(*((label, 60) for label in AWKWARD), case=name, model=name, parts=parts)
-    write_report(report, tmp_path)
+    parts = [Part(f"{name}.mp4", 0)]
+    report = analysis_of(*((label, 60) for label in AWKWARD), case=name, model=name, parts=parts)
+    write_report(report, tmp_path, videos=[tmp_path / f"{name}.mp4"])
 
     page, markdown, subtitles = (
         read(tmp_path, each) for each in ("report.html", "narrative.md", "timeline.vtt")
@@ -99,8 +101,8 @@ def test_awkward_text_stays_text(tmp_path):
 
 
 def test_no_output_names_a_place_on_this_machine_and_each_gives_the_notices(tmp_path):
-    report = replace(REPORT, parts=[Part(tmp_path / "videos" / "a.mp4", 0)], notices=["Only a drawing."])
-    write_report(report, folder := tmp_path / "reports" / "a")
+    report = replace(REPORT, parts=[Part("a.mp4", 0)], notices=["Only a drawing."])
+    write_report(report, folder := tmp_path / "reports" / "a", videos=[tmp_path / "videos" / "a.mp4"])
     assert page_data(folder)["parts"][0]["url"] == "../../videos/a.mp4"
     for name in FILES:
         assert tmp_path.name not in read(folder, name)
@@ -141,14 +143,40 @@ def test_another_videos_report_is_kept(tmp_path):
         write_report(replace(REPORT, fingerprint="other"), tmp_path)
 
 
+def test_a_report_of_format_1_is_replaced_unless_it_was_changed(tmp_path):
+    earlier = (Path(__file__).parents[1] / "formats/1/timeline.json").read_bytes()
+    document = json.loads(earlier)
+    analysis = replace(REPORT, fingerprint=document["video"]["fingerprint"])
+    (tmp_path / "timeline.json").write_bytes(earlier.replace(b"clipping", b"mine"))
+    with pytest.raises(InputError, match="has been changed"):
+        write_report(analysis, tmp_path)
+    for name in set(FILES) - {"timeline.json"}:  # the fixture has only the manifest, so these stand in
+        (tmp_path / name).write_text(name)
+        checksum = hashlib.sha256(name.encode()).hexdigest()
+        earlier = earlier.replace(document["checksums"][name].encode(), checksum.encode())
+    (tmp_path / "timeline.json").write_bytes(earlier)
+    write_report(analysis, tmp_path)
+    assert load_analysis(tmp_path / "timeline.json").case == "case 1"
+
+
+def test_the_true_labels_are_in_the_page_alone(tmp_path):
+    write_report(REPORT, tmp_path / "plain")
+    write_report(REPORT, tmp_path / "scored", truth={"phase": timeline_of(("closure", 100))})
+    assert page_data(tmp_path / "scored")["lanes"][0]["truth"][0][:2] == [0, 2]
+    plain, scored = (json.loads(read(tmp_path / name, "timeline.json")) for name in ("plain", "scored"))
+    assert [key for key in plain if plain[key] != scored[key]] == ["checksums"]
+
+
 def test_scores_against_the_truth():
-    curve = [CurvePoint(0, 30, 40, 120), CurvePoint(50, 100, 170, 200), CurvePoint(110, 0, 999, 999)]
-    report = report_of(
-        ("access", 40), (None, 10), ("repair", 70),
-        truth={"phase": timeline_of(("access", 25), ("repair", 75))}, outlook=Outlook({}, curve),
+    left = TaskForecasts([1, 3, 9], low=[0.5, 2, 0], high=[2, 4, 9])  # minutes
+    analysis = analysis_of(
+        ("access", 50), (None, 50), ("repair", 100),
+        bridged={"phase": Timeline([Segment(50, 100, "access")])},
+        forecasts=Forecasts([0, 50, 110], {"surgery_left": left}), fps=0.02,
     )  # fmt: skip
-    found = {score.name: score.value for score in scores(report)}
-    assert found["phase accuracy"] == pytest.approx(75, abs=0.01)  # the last 20 s have no true label
-    assert found["time left, error"] == pytest.approx((60 + 120) / 2 / 60)
+    truth = {"phase": timeline_of(("access", 25), ("repair", 75)), "unknown": timeline_of(("x", 5))}
+    found = {score.name: score.value for score in shown_scores(analysis, truth)}
+    assert found["phase accuracy"] == 50  # at 0 and 50 s; the last 100 s have no true label
+    assert found["time left, error"] == pytest.approx((40 + 130) / 2 / 60)
     assert found["time left, in range"] == 50
-    assert not list(scores(replace(report, truth={})))
+    assert not list(shown_scores(analysis, {}))

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from surgant.analysis import Part
+from surgant.analysis.decoding import CaseScores, forecast_case
 from surgant.data.read import read_corpus
 from surgant.data.timeline import Segment, Timeline
 from surgant.inference.workflows import scores_from_timelines
-from surgant.report.content import Part
 from surgant.report.folder import write_report
-from surgant.report.predictions import predicted_outlook
-from tests.report.examples import AWKWARD, PROCEDURE, report_of, spans, workflow_of, write_video
+from tests.report.examples import AWKWARD, PROCEDURE, analysis_of, spans, workflow_of, write_video
 
 pytestmark = pytest.mark.browser
 
@@ -32,14 +32,10 @@ def chromium():
 @pytest.fixture
 def report(tmp_path):
     tools = {"instrument": Timeline([Segment(5, 20, "hook", 0.9)])}
-    plain = report_of(
-        *OPERATION, also=tools, parts=[Part(write_video(tmp_path / "case 1.mp4", *OPERATION), 0)]
-    )
-    times = np.arange(100.0)
-    outlook = predicted_outlook(
-        PROCEDURE, workflow_of(), times, scores_from_timelines(PROCEDURE, plain.timelines, times)
-    )
-    return replace(plain, outlook=outlook, truth=plain.timelines)
+    write_video(tmp_path / "case 1.mp4", *OPERATION)
+    plain, times = analysis_of(*OPERATION, also=tools), np.arange(100.0)
+    scored = CaseScores(times, scores_from_timelines(PROCEDURE, plain.timelines, times))
+    return replace(plain, forecasts=forecast_case(PROCEDURE, workflow_of(), scored))
 
 
 @pytest.fixture
@@ -56,9 +52,11 @@ def show(chromium, tmp_path):
     page.on("request", lambda request: requests.append(request.url.partition("#")[0]))
 
     def show(report):
-        url = write_report(report, tmp_path / "report").as_uri()
-        allowed.update([url, *(part.path.as_uri() for part in report.parts)])
-        if not all(part.path.exists() for part in report.parts):
+        videos = [tmp_path / part.name for part in report.parts]
+        truth = report.timelines if report.forecasts else {}
+        url = write_report(report, tmp_path / "report", videos=videos, truth=truth).as_uri()
+        allowed.update([url, *(video.as_uri() for video in videos)])
+        if not all(video.exists() for video in videos):
             allowed.add("Failed to load resource: net::ERR_FILE_NOT_FOUND")
         page.goto(url)
         return page
@@ -97,10 +95,10 @@ def test_the_ribbon_and_the_sentences_seek(show, report):
     page.mouse.click(*point(page, 60.5))
     expect_video_at(page, 60.5)
     expect(page.locator("[aria-current]")).to_contain_text("repair")
-    expect(page.locator(".outlook")).to_contain_text(re.compile(r"at 1:00.*next phase\s*closure", re.S))
+    expect(page.locator(".forecasts")).to_contain_text(re.compile(r"at 1:00.*next phase\s*closure", re.S))
     page.locator(".course a").last.click()
     expect_video_at(page, 75)
-    expect(page.locator(".outlook")).not_to_contain_text("at 1:00")
+    expect(page.locator(".forecasts")).not_to_contain_text("at 1:00")
     page.locator(".summary a", has_text="longest").click()
     expect_video_at(page, 25)
     page.goto(f"{page.url}#t=90")
@@ -126,7 +124,7 @@ def test_the_keyboard_seeks_and_the_sentence_follows_playback(show, report):
 
 
 def test_parts_play_on_one_clock(show, report, tmp_path):
-    parts = [Part(write_video(tmp_path / f"{n}.mp4", ("repair", 50)), 50 * n) for n in range(2)]
+    parts = [Part(write_video(tmp_path / f"{n}.mp4", ("repair", 50)).name, 50 * n) for n in range(2)]
     page = show(replace(report, parts=parts))
     page.mouse.click(*point(page, 80))
     expect_video_at(page, 30, "1.mp4")
@@ -173,7 +171,9 @@ def test_corrections_read_back_as_a_case(show, report, tmp_path):
 def test_awkward_text_stays_text(show, tmp_path):
     name = "=a <b id=injected> 'b' #1 50%"
     video = write_video(tmp_path / f"{name}.mp4", ("access", 100))
-    page = show(report := report_of(*((label, 20) for label in AWKWARD), case=name, parts=[Part(video, 0)]))
+    page = show(
+        report := analysis_of(*((label, 20) for label in AWKWARD), case=name, parts=[Part(video.name, 0)])
+    )
     expect(page.locator("#play")).to_be_enabled()
     page.click("#correct")
     expect(page.locator("h1")).to_have_text(name)
@@ -196,18 +196,18 @@ def test_awkward_text_stays_text(show, tmp_path):
 def test_without_a_playable_video_the_page_says_why_and_works(show, report, tmp_path, name, cause):
     write_video(tmp_path / "old.avi", *OPERATION)
     (tmp_path / "frames").mkdir()
-    page = show(replace(report, parts=[Part(tmp_path / name, 0)] if name else []))
+    page = show(replace(report, parts=[Part(name, 0)] if name else []))
     expect(page.locator("#no-video")).to_contain_text(cause)
     page.locator(".course a").last.click()
     expect(page.locator(".position")).to_have_text("1:15 / 1:40")
-    page.set_input_files("#no-video input", report.parts[0].path)
+    page.set_input_files("#no-video input", tmp_path / report.parts[0].name)
     expect(page.locator("#no-video")).to_be_hidden()
     expect(page.locator("video")).to_have_js_property("currentTime", 75)
 
 
 @pytest.mark.parametrize("run", [("access", 0.04), (None, 100)])
 def test_one_frame_and_no_label_at_all(show, report, run):
-    page = show(report_of(run, parts=report.parts))
+    page = show(analysis_of(run, parts=report.parts))
     page.get_by_role("slider").press("End")
     expect(page.locator(".ribbon span")).to_have_count(1)
     expect(page.locator("[aria-current]")).to_have_count(1)

@@ -9,22 +9,18 @@ from typing import Any
 import numpy as np
 import torch
 from natsort import natsorted
+from numpy.typing import ArrayLike
 from tabulate import tabulate
 
 from surgant.evaluation.plots import figure_file, plot_confusion, plot_timelines
-from surgant.metrics.timelines import (
-    best_labels,
-    confusion_matrix,
-    frame_accuracy,
-    timeline_scores,
-    top_k_accuracy,
-)
+from surgant.metrics.timelines import best_labels, confusion_matrix
 from surgant.report.colours import label_colours
-from surgant.scoring.scorer import Trace
+from surgant.scoring.scorer import Trace, track_scores
 from surgant.storage import writing_to
 from surgant.training.clip.comparison import COMPARISON_FOLDER, FORMAT_VERSION, SCORES_FILE, STAGED
 
 PLOTTED_CASES = 12
+TOP_K = (1, 3, 5)
 Test = Mapping[str, Any]  # one track of one test case, as `record_comparison` saves it
 Table = dict[str, dict[str, float | None]]  # by row, then by system
 
@@ -51,28 +47,30 @@ def report_comparison(run: Path) -> str:
 
 
 def comparison_table(tests: Sequence[Test]) -> Table:
-    """Score every system. Rows that do not speak of cases pool the frames, as the paper does."""
-    truth = np.concatenate([test["truth"] for test in tests])
+    """Score every system. Rows without `case` in their name pool all frames, as the paper does."""
+    truth, names = np.concatenate([test["truth"] for test in tests]), tests[0]["labels"]
     table: Table = defaultdict(dict)
     for system in tests[0]["scores"]:
         scores = np.concatenate([test["scores"][system] for test in tests])
-        by_case = {
-            test["case"]: frame_accuracy(test["truth"], best_labels(test["scores"][system])) for test in tests
+        by_case = {test["case"]: _score(test["truth"], test["scores"][system])["accuracy"] for test in tests}
+        pooled = _score(truth, scores)
+        by_label = {
+            names[label]: _score(truth[truth == label], scores[truth == label]) for label in set(truth)
         }
-        pooled = timeline_scores(truth, best_labels(scores))
         column: dict[str, float | None] = {"top-1, mean over cases": float(np.mean(list(by_case.values())))}
-        column |= {f"top-{k}": top_k_accuracy(truth, scores, k) for k in (1, 3, 5)}
+        column |= {f"top-{k}": pooled[f"top{k}"] for k in TOP_K}
         column |= {name: pooled[f"weighted_{name}"] for name in ("precision", "recall", "f1")}
         column |= {f"case {name}": accuracy for name, accuracy in by_case.items()}
-        for k in (1, 5):
-            for label, name in enumerate(tests[0]["labels"]):
-                own = truth == label
-                column[f"top-{k} of {name}"] = (
-                    top_k_accuracy(truth[own], scores[own], k) if own.any() else None
-                )
+        column |= {
+            f"top-{k} of {name}": by_label.get(name, {}).get(f"top{k}") for k in (1, 5) for name in names
+        }
         for row, value in column.items():
             table[row][system] = value
     return dict(table)
+
+
+def _score(truth: ArrayLike, scores: ArrayLike) -> dict[str, float]:
+    return track_scores(np.asarray(truth), best_labels(scores), np.asarray(scores), TOP_K)
 
 
 def _as_text(table: Table) -> str:

@@ -1,9 +1,9 @@
 /** Show what the model would have said at the playhead. An answer is [time, text, note], by place in `texts`. */
 function showAnswers(player, { answers, texts }) {
-  const cells = $$(".outlook dd");
+  const cells = $$(".forecasts dd");
   player.onMove((time) => {
-    answers.forEach((said, row) => {
-      const [, text, note] = said[indexAt(said, time)];
+    answers.forEach((shown, row) => {
+      const [, text, note] = shown[indexAt(shown, time)];
       cells[row].querySelector("b").textContent = texts[text];
       cells[row].querySelector("small").textContent = texts[note];
     });
@@ -12,7 +12,7 @@ function showAnswers(player, { answers, texts }) {
 
 /** Draw the curve of time left. A forecast is [time, low, median, high], in seconds. */
 function showTimeLeft(forecasts) {
-  // A few very wide ranges are cut off at the top, lest they flatten the curve.
+  // A few very wide ranges are cut off at the top, so that they do not flatten the curve.
   const highs = forecasts.map((forecast) => forecast[3]).sort((a, b) => a - b);
   const top = 1.1 * Math.max(data.duration, highs[Math.floor(0.95 * highs.length)] ?? 0);
   const point = (time, left) => `${((1000 * time) / data.duration).toFixed(1)},${(100 - (100 * left) / top).toFixed(1)}`;
