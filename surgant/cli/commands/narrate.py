@@ -6,9 +6,10 @@ videos get a folder each in DIR. Nothing is replaced but an unchanged earlier re
 
 import argparse
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
-from surgant import InputError
+from surgant.cli.batch import note_joined_parts, write_each
 from surgant.cli.options import add_label_fps_option
 
 logger = logging.getLogger(__name__)
@@ -37,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
     from surgant.inference.checkpoint import load_checkpoint
     from surgant.report.narrate import narrate
     from surgant.report.sources import find_labels, folder_names
-    from surgant.video.parts import order_parts, playable_parts
+    from surgant.video.parts import order_parts
 
     if arguments.parts or len(arguments.videos) == 1:
         jobs = {arguments.out: order_parts(arguments.videos)}
@@ -51,24 +52,13 @@ def run(arguments: argparse.Namespace) -> None:
     corpus = arguments.data and read_corpus(
         arguments.data, procedure=checkpoint.procedure, label_fps=arguments.label_fps
     )
-    failures = []
-    for folder, source in jobs.items():
-        try:
-            if not arguments.parts and (count := len(playable_parts(source))) > 1:
-                logger.warning(
-                    "%s is taken as one case in %d parts. For a report each, name the files.", *source, count
-                )
-            truth = find_labels(corpus, source) if corpus else None
-            if corpus and truth is None:
-                logger.warning("--data has no labels for %s, so its report has no scores.", source[0])
-            print(
-                narrate(checkpoint, source, folder, truth=truth, thumbnails=arguments.thumbnails), flush=True
-            )
-        except InputError as error:
-            if len(jobs) == 1:
-                raise
-            failures.append(f"\n  {error}")
-    if failures:
-        raise InputError(
-            f"No report was written for {len(failures)} of {len(jobs)} videos:{''.join(failures)}"
-        )
+
+    def report(folder: Path, source: Sequence[Path]) -> Path:
+        if not arguments.parts:
+            note_joined_parts(source, "a report")
+        truth = find_labels(corpus, source) if corpus else None
+        if corpus and truth is None:
+            logger.warning("--data has no labels for %s, so its report has no scores.", source[0])
+        return narrate(checkpoint, source, folder, truth=truth, thumbnails=arguments.thumbnails)
+
+    write_each(jobs, report, "report")
