@@ -3,16 +3,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import average_precision_score
 
 from surgant import InputError
 from surgant.cli.main import main
 from surgant.data.read import read_corpus
 from surgant.evaluation import evaluate
-from surgant.evaluation.exam import Exam
 from surgant.evaluation.model import Model
 from surgant.evaluation.source import Fold
 from surgant.evaluation.tables import terminal_text
 from surgant.inference.checkpoint import load_checkpoint
+from surgant.scoring.targets import Targets
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +29,20 @@ def test_a_run_is_scored_on_its_own_test_cases_with_every_row(result):
     }
     assert {"bleu_4", "next_phase_accuracy"} <= set(result.rows["language_model"])
     assert result.rows["frame"]["phase_top3"] >= result.rows["frame"]["phase_accuracy"]
+
+
+def test_each_systems_own_scores_give_its_average_precision(result, trained_run, operations):
+    corpus = read_corpus(operations)
+    case, names = corpus.cases["synthetic_05"], corpus.procedure.tracks["instrument"].names
+    reading = load_checkpoint(trained_run).read(case.parts)
+    present = case.tracks["instrument"].presence(reading.times, names)
+    used = present.any(0)
+    for system in ("frame", "online", "offline"):
+        scores = np.nan_to_num(getattr(reading, system)["instrument"], nan=-1e9)
+        expected = 100 * average_precision_score(present[:, used], scores[:, used])
+        row = result.rows[system]
+        assert (row["instrument_map"], row["instrument_map_pooled"]) == pytest.approx((expected, expected))
+    assert result.differences("online", "online_swapped")["instrument_map"].value > 0
 
 
 def test_the_control_shows_that_the_video_is_used(result):
@@ -54,16 +69,16 @@ def test_skipping_the_control_changes_no_other_row(result, trained_run, operatio
 
 def test_junk_references_change_no_generated_answer(trained_run, operations):
     corpus = read_corpus(operations)
-    exam = Exam(corpus.cases["synthetic_05"], corpus.procedure, fps=0.25, rules="default", share=0)
+    targets = Targets(corpus.cases["synthetic_05"], corpus.procedure, fps=0.25, rules="default", share=0)
 
     def generated():
-        respond = Model(trained_run, generates=True).respondent(corpus, 0, Fold(("synthetic_05",), ()))
-        return {task: said.sentences for task, said in respond(exam)["language_model"].items()}
+        respond = Model(trained_run, generates=True).predictor(corpus, 0, Fold(("synthetic_05",), ()))
+        return {task: predicted.sentences for task, predicted in respond(targets)["language_model"].items()}
 
     before = generated()
-    for task, asked in exam.asked.items():
-        junk = ["junk"] * len(asked.truth)
-        exam.asked[task] = replace(asked, truth=junk, references=junk)
+    for task, target in targets.tasks.items():
+        junk = ["junk"] * len(target.truth)
+        targets.tasks[task] = replace(target, truth=junk, references=junk)
     assert generated() == before
     assert sum(map(bool, before["next_phase"])) == 5
 

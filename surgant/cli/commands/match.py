@@ -29,9 +29,9 @@ def run(arguments: argparse.Namespace) -> None:
         Procedure.load(arguments.procedure) if arguments.procedure else procedure_of(arguments.sentences)
     )
     with open_video(arguments.video) as video:
-        reading = zero_shot(arguments.model, procedure, arguments.fps).read(video)
-    header, columns = ["time"], [reading.times.round(3)]
-    for track, scores in reading.online.items():
+        running = zero_shot(arguments.model, procedure, arguments.fps).read(video)
+    header, columns = ["time"], [running.times.round(3)]
+    for track, scores in running.online.items():
         names = [spreadsheet_safe(name) for name in procedure.tracks[track].names]
         header += [spreadsheet_safe(track), *names]
         columns += [np.array(names)[scores.argmax(1)], *np.exp(scores).round(4).T]
