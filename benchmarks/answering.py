@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from surgant.inference.surgant_checkpoint import SurgAntCheckpoint
 from torch import Tensor
 
 from benchmarks.peers import DEVICE, AuthorsEncoder, best_seconds, print_rows
@@ -22,7 +23,6 @@ from processing_surgant.frames import clip_samples
 from processing_surgant.questions import questions_for
 from surgant.inference.answerer import Answerer
 from surgant.inference.checkpoint import load_checkpoint
-from surgant.inference.surgant_checkpoint import SurgAntCheckpoint
 from surgant.video import open_video
 
 STOCK_CLIPS = 4  # in a batch, for a whole case

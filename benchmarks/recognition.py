@@ -16,6 +16,11 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from surgant.evaluation.exam import Exam
+from surgant.evaluation.recognition import Recognition, frame_replies, offline_replies, online_replies
+from surgant.evaluation.scoring import score_case
+from surgant.inference.surgant_checkpoint import frame_encoder
+from surgant.training.recognition import fit_recognition
 from tabulate import tabulate
 
 from benchmarks.workflow_baseline import MarkovBaseline, without_sentences
@@ -26,15 +31,10 @@ from surgant.data.read import read_corpus
 from surgant.data.splits import select_cases
 from surgant.data.timeline import UNLABELLED
 from surgant.evaluation.baselines import Baselines
-from surgant.evaluation.exam import Exam
-from surgant.evaluation.recognition import Recognition, frame_replies, offline_replies, online_replies
 from surgant.evaluation.scoreboard import Scoreboard
-from surgant.evaluation.scoring import score_case
 from surgant.features import CachedFeatures, corpus_features
-from surgant.inference.backbones import build
-from surgant.inference.surgant_checkpoint import frame_encoder
-from surgant.training.recognition import fit_recognition
 from tests import tiny
+from tests.tiny import build
 
 ENCODER = "facebook/dinov2-small"
 RIVALS = {"frame": ["probe"], "offline": ["markov_offline"], "online": ["markov_online", "constant", "clock"]}

@@ -21,6 +21,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from surgant.inference.surgant_checkpoint import frame_encoder
 from transformers import AutoTokenizer, Dinov2Config, GPT2Config, Trainer, TrainerCallback
 
 from benchmarks.peers import DEVICE, FRAMES, AuthorsEncoder, best_seconds, print_rows
@@ -28,7 +29,6 @@ from configuration_surgant import SurgAntConfig
 from modeling_surgant.modeling_surgant import SurgAntModel
 from processing_surgant.processing_surgant import IGNORED, SurgAntProcessor
 from processing_surgant.questions import questions_for
-from surgant.inference.surgant_checkpoint import frame_encoder
 from surgant.procedures import builtin
 from surgant.training.answers.arguments import AnswerArguments
 from surgant.training.answers.examples import Clip, ClipCollator

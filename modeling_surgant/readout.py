@@ -63,16 +63,16 @@ class Readout(nn.Module):
         frames = features - self.centre
         # The mean is linear, so it is cheaper to follow after the projection.
         means = running_mean(frames @ self.mean_weight.float())
-        return self._with_instruments(frames @ self.frame_weight.float() + means + self.bias)
+        return self.with_instruments(frames @ self.frame_weight.float() + means + self.bias)
 
     def alone(self, features: Tensor) -> Tensor:
         """Return the logits of pictures that are each judged alone."""
         frames = features - self.centre
         if not self.has_picture_readout:
             return frames @ self.frame_weight.float() + self.bias
-        return self._with_instruments(frames @ self.picture_weight.float() + self.picture_bias)
+        return self.with_instruments(frames @ self.picture_weight.float() + self.picture_bias)
 
-    def _with_instruments(self, logits: Tensor) -> Tensor:
+    def with_instruments(self, logits: Tensor) -> Tensor:
         """Let the instruments in view weigh on the phase."""
         if not self.has_picture_readout:
             return logits

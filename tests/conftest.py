@@ -57,7 +57,15 @@ def training_flags(backbone, operations):
     """Flags for a quick run: cases 1-3 train, 4 validates and 5 tests. Later flags override them."""
     split = ["--train-cases", "1-3", "--validation-cases", "4", "--test-cases", "5"]
     models = ["--encoder", backbone("dinov2"), "--language-model", backbone("gpt2")]
-    quick = ["--max-pairs", "100", "--use-cpu", "--no-score-test-cases"]
+    quick = [
+        "--max-pairs",
+        "100",
+        "--use-cpu",
+        "--no-score-test-cases",
+        "--tuned-blocks",
+        "0",
+        "--no-sequence",
+    ]
     return ["--data", str(operations), "--fps", "0.25", *quick, *split, *models]
 
 

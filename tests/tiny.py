@@ -1,10 +1,15 @@
 """Tiny random backbones, saved as the Hub would hold them."""
 
+from dataclasses import replace
+
 import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
+from processing_surgant.processing_surgant import SurgAntProcessor
 from processing_surgant.questions import questions_for
+from surgant.inference.encoders import load_encoder
+from surgant.inference.language_models import join, load_with_tokenizer
 from surgant.procedures import builtin
 
 END = "<|endoftext|>"
@@ -69,6 +74,14 @@ def write_encoder(kind, folder):
     else:
         config = transformers.AutoConfig.for_model(kind, **VISION, intermediate_size=64)
     transformers.AutoModel.from_config(config).save_pretrained(folder)
+
+
+def build(encoder, language_model, procedure, fps, **settings):
+    """Return an untrained SurgAnt model and its processor."""
+    recogniser, sampling = load_encoder(encoder)
+    language, words = load_with_tokenizer(language_model)
+    processor = SurgAntProcessor(words, replace(sampling, fps=fps), procedure)
+    return join(recogniser, language, words, **settings), processor
 
 
 def perturb(model, size=0.1):

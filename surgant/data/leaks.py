@@ -29,13 +29,14 @@ def case_fingerprints(case: Case) -> set[str]:
     return {*map(fingerprint, _recordings(case)), *_kept_labels(case)}
 
 
+def was_trained_on(case: Case, trained_on: Collection[str]) -> bool:
+    """Say whether a case is among those whose `case_fingerprints` are given."""
+    return not {*map(fingerprint, _recordings(case)), *_sought_labels(case)}.isdisjoint(trained_on)
+
+
 def refuse_trained_on(cases: Iterable[Case], trained_on: Collection[str]) -> None:
     """Raise if any of the cases is among those whose `case_fingerprints` are given."""
-    seen = [
-        case.name
-        for case in cases
-        if not {*map(fingerprint, _recordings(case)), *_sought_labels(case)}.isdisjoint(trained_on)
-    ]
+    seen = [case.name for case in cases if was_trained_on(case, trained_on)]
     if seen:
         raise InputError(
             f"The model was trained or validated on {', '.join(seen)} (the same video or labels, perhaps "

@@ -29,6 +29,7 @@ NOTICE_FILE = "SYNTHETIC.txt"
 NOTICE = "Everything here is synthetic: drawn operations, which show how SurgAnt works and not how well."
 _TRAINING = (
     *("--fps", "0.25", "--language-model", "distilbert/distilgpt2", "--max-pairs", "1600"),
+    *("--tuned-blocks", "0", "--no-sequence"),  # drawings need neither
     *("--train-cases", f"1-{CASES - 2}", "--validation-cases", f"{CASES - 1}", "--test-cases", f"{CASES}"),
     *("--eval-steps", "0.5", "--logging-strategy", "no"),
 )

@@ -100,7 +100,9 @@ class Model:
             systems["online"] = with_presence_scores(targets, predictions, online)
         return systems
 
-    def _language_model(self, running: RunningCase, times: NDArray, targets: Targets) -> dict[str, Predictions]:
+    def _language_model(
+        self, running: RunningCase, times: NDArray, targets: Targets
+    ) -> dict[str, Predictions]:
         if not (self._generates and (answerer := running.checkpoint.answerer)):
             return {}
         played = _looped(running, times)

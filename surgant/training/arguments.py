@@ -1,6 +1,7 @@
 """The flags that both training scripts add to `TrainingArguments`."""
 
 import argparse
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,6 +44,16 @@ class CaseArguments(TrainingArguments):
     )
     score_test_cases: bool = flag(True, "end by scoring the test cases, for the model card")
 
+    tuned_blocks: int | None = flag(
+        None, "how many of the encoder's last blocks train; by default all, if that helps on held-out cases"
+    )
+    tuning_steps: int | None = flag(
+        None, "of the encoder's tuning; the default suits the device and the data"
+    )
+    tuning_batch_size: int | None = flag(None, "pictures over all processes; the default suits the device")
+    tuning_learning_rate: float = flag(2.5e-5, "the peak rate of the encoder's blocks")
+    sequence: bool = flag(True, "train the temporal model, and keep it where it helps on held-out cases")
+
     load_best_model_at_end: bool = flag(False, "on wherever states are saved at each validation")
     metric_for_best_model: str | None = flag(
         None, "validation gives the loss only", choices=("loss", "eval_loss")
@@ -62,6 +73,7 @@ class CaseArguments(TrainingArguments):
     def __post_init__(self) -> None:
         self._refuse_unworkable()
         self.use_cpu: bool = self.use_cpu or not torch.accelerator.is_available()
+        self.allows_bf16 = self.bf16 is not False and not self.fp16
         if self.bf16 is None:
             on_cuda = not self.use_cpu and torch.cuda.is_available()
             self.bf16 = not self.fp16 and on_cuda and torch.cuda.is_bf16_supported(False)
@@ -79,7 +91,19 @@ class CaseArguments(TrainingArguments):
             use_all_cores()
             keep_freed_memory()
 
+    @property
+    def replicas(self) -> int:
+        """How many devices share a batch."""
+        return self.world_size * max(1, self.n_gpu)
+
     def _refuse_unworkable(self) -> None:
+        if (self.tuned_blocks or 0) < 0:
+            raise ValueError("--tuned-blocks must be 0 or more.")
+        for name in ("tuning_steps", "tuning_batch_size", "tuning_learning_rate"):
+            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
+                raise ValueError(
+                    f"--{name.replace('_', '-')} must be above 0. For no tuning, give --tuned-blocks 0."
+                )
         if self.per_device_train_batch_size is not None and self.per_device_train_batch_size < 1:
             raise ValueError("a batch must hold at least one example.")
         if self.seed < 0:

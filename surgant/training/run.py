@@ -112,7 +112,13 @@ def without_validation(arguments: Arguments) -> Arguments:
     return plain
 
 
-def train_or_resume(trainer: Trainer) -> None:
+def resumed_here(arguments: CaseArguments) -> str | None:
+    """Return --resume-from-checkpoint if the state is this part's own. Other parts find their last one."""
+    state = arguments.resume_from_checkpoint
+    return state if state and Path(state).resolve().parent == Path(arguments.output_dir).resolve() else None
+
+
+def train_or_resume(trainer: Trainer, rate_flag: str = "--learning-rate") -> None:
     """Train, from the last whole state in the output folder if there is one."""
     folder = Path(trainer.args.output_dir)
     # Trainer writes trainer_state.json last, so a state without a readable one was cut off.
@@ -127,7 +133,7 @@ def train_or_resume(trainer: Trainer) -> None:
         trainer.train(resume_from_checkpoint=start)
     if not all(weight.isfinite().all() for weight in trainer.model.parameters() if weight.requires_grad):
         raise InputError(
-            f"Training in {folder} diverged. Train into another folder with a lower --learning-rate."
+            f"Training in {folder} diverged. Train into another folder with a lower {rate_flag}."
         )
 
 

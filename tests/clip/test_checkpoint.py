@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
+from surgant.training.clip.sequence import fresh_sequence_model
 from torch.nn.functional import normalize
 from transformers import AutoModel, AutoProcessor, CLIPModel, pipeline
 
@@ -13,7 +14,6 @@ from surgant.cli.main import main
 from surgant.inference.checkpoint import load_checkpoint
 from surgant.inference.clip_labels import LabelScorer, TextBank
 from surgant.inference.clip_zero_shot import procedure_of, zero_shot
-from surgant.training.clip.sequence import fresh_sequence_model
 from tests import layouts
 from tests.tiny import perturb
 

@@ -4,10 +4,10 @@ import sys
 import numpy as np
 import pytest
 import torch
-from torch.profiler import profile
-
 from configuration_surgant.configuration_sequence import SequenceConfig
 from modeling_surgant.modeling_sequence import SequenceModel
+from torch.profiler import profile
+
 from surgant.training.clip.recogniser import helps
 from tests.tiny import perturb
 

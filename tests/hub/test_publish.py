@@ -12,8 +12,8 @@ from modeling_surgant import SurgAntModel
 from surgant.cli.main import main
 from surgant.inference import loading
 from surgant.inference.checkpoint import load_checkpoint
+from surgant.inference.model_files import load_model
 from surgant.inference.pipeline import AnticipationPipeline
-from surgant.inference.surgant_checkpoint import load_model
 from tests.hub.stand_in import assert_clean, download, run_snippet
 
 PATIENT = "Quimby_Ermintrude_19510203"

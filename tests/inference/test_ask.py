@@ -11,11 +11,11 @@ from processing_surgant.questions import REFUSAL, questions_for
 from surgant import InputError
 from surgant.cli.main import main
 from surgant.inference.answerer import Answerer
-from surgant.inference.backbones import build
 from surgant.inference.pipeline import AnticipationPipeline
 from surgant.procedures import builtin
 from surgant.video import open_video
 from tests import tiny
+from tests.tiny import build
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,9 @@ import pytest
 from huggingface_hub import constants
 
 from surgant import InputError
-from surgant.inference.backbones import build
 from surgant.inference.checkpoint import load_checkpoint
 from surgant.procedures import builtin
+from tests.tiny import build
 
 REVISION = "a" * 40
 

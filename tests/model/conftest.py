@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from surgant.inference.backbones import build
 from surgant.procedures import builtin
 from tests import tiny
+from tests.tiny import build
 
 
 @pytest.fixture(params=[(e, m) for e in tiny.ENCODERS for m in tiny.LANGUAGE_MODELS], ids="-".join)

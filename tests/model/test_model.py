@@ -8,9 +8,9 @@ from torch.testing import assert_close
 
 from modeling_surgant.fusion_rivals import FUSIONS
 from modeling_surgant.modeling_surgant import SurgAntModel
-from surgant.inference.backbones import build
 from surgant.procedures import builtin
 from tests import tiny
+from tests.tiny import build
 
 QUESTIONS = [
     "What is the next phase?",

@@ -9,11 +9,11 @@ from torch.testing import assert_close
 
 from modeling_surgant import SurgAntModel
 from processing_surgant import SurgAntProcessor
-from surgant.inference.backbones import build
 from surgant.inference.pipeline import AnticipationPipeline
 from surgant.procedures import builtin
 from surgant.video import open_video
 from tests import tiny
+from tests.tiny import build
 
 
 def run_elsewhere(folder, *arguments):

@@ -2,12 +2,12 @@
 
 import numpy as np
 import torch
+from surgant.training.recognition import fit_recognition
 
 from processing_surgant.frames import FrameSampling
 from processing_surgant.procedure import Procedure
 from surgant.data.case import Case, Split
 from surgant.data.timeline import Segment, Timeline
-from surgant.training.recognition import fit_recognition
 
 PHASES, TOOLS = ["open", "cut", "close", "never"], ["knife", "needle", "unused"]
 PROCEDURE = Procedure.from_dict({"tracks": {"phase": {"labels": PHASES}, "instrument": {"labels": TOOLS}}})

@@ -4,14 +4,14 @@ import torch
 from matplotlib.cbook import get_sample_data
 from PIL import Image
 from sklearn.datasets import load_sample_images
+from surgant.inference.surgant_checkpoint import frame_encoder
+from surgant.training.recognition_familiarity import fit_familiarity, stranger_features
 
 from surgant.data.read import read_corpus
 from surgant.features import corpus_features
-from surgant.inference.backbones import build
-from surgant.inference.surgant_checkpoint import frame_encoder
-from surgant.training.recognition_familiarity import fit_familiarity, stranger_features
 from tests import tiny
 from tests.recognition.cases import BLANK, SIZE, SURGERY
+from tests.tiny import build
 
 
 def blanks():

@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from surgant.training.recognition_readout import Recording, fit_readout
 from torch.testing import assert_close
 
 from surgant.data.case import Split
 from surgant.data.timeline import Timeline
 from surgant.training import recognition
-from surgant.training.recognition_readout import Recording, fit_readout
 from tests.recognition.cases import BLANK, PHASES, SURGERY, TOOLS, accuracy, fit, make_case
 
 

@@ -4,9 +4,9 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from modeling_surgant.recognition import CHUNK, Look, RecognitionHead
 from torch.testing import assert_close
 
-from modeling_surgant.recognition import CHUNK, Look, RecognitionHead
 from tests.recognition.cases import BLANK, SIZE, fit, make_case
 
 

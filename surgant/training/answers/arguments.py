@@ -8,6 +8,7 @@ from surgant.training.arguments import CaseArguments, flag
 
 CPU_PAIRS, GPU_PAIRS = 5_000, 200_000
 CPU_CLIPS, GPU_CLIPS = 2, 32
+MAX_IMAGE_SIZE = 2048
 
 # Section 3 of the paper. Its optimiser and schedule are not given; the batch size depends on the dataset.
 PAPER = {
@@ -31,10 +32,13 @@ class AnswerArguments(CaseArguments):
     data: list[str] = flag(None, "one or more folders of cases", required=True)
     labels: Rules = flag("default", "the rules that turn labels into answers")
     fps: float = flag(1.0, "frames sampled a second; the checkpoint remembers it")
-    encoder: str = flag("facebook/dinov2-small", "a per-frame ViT: DINOv2, ViT, CLIP or X-CLIP")
+    encoder: str = flag("facebook/dinov2-small", "an image backbone, or an earlier run")
+    image_size: int | None = flag(
+        None, "the side to which pictures are resized; the default is the encoder's own"
+    )
     language_model: str = flag("openai-community/gpt2", "a causal language model")
     num_frames: int = flag(8, "frames in a clip")
-    recognition_only: bool = flag(False, "fit only the recognition head and the workflow model")
+    recognition_only: bool = flag(False, "train the recogniser and the workflow model, and no language model")
 
     max_pairs: int | None = flag(
         None, f"question-answer pairs sampled for an epoch: {CPU_PAIRS} on a CPU, else {GPU_PAIRS}; 0 for all"
@@ -58,6 +62,12 @@ class AnswerArguments(CaseArguments):
     def __post_init__(self) -> None:
         if self.num_frames < 1 or min(self.max_pairs or 0, self.validation_pairs or 0) < 0:
             raise ValueError("--num-frames must be 1 or more, and a number of pairs 0 or more.")
+        if self.image_size is not None and not 0 < self.image_size <= MAX_IMAGE_SIZE:
+            raise ValueError(f"--image-size must be from 1 to {MAX_IMAGE_SIZE}.")
+        if self.preset == "paper" and (self.recognition_only or self.tuned_blocks):
+            raise ValueError(
+                "--preset paper trains no recogniser, so it takes no --recognition-only or --tuned-blocks."
+            )
         if not 0 <= self.lora_dropout < 1:
             raise ValueError("--lora-dropout must be at least 0 and below 1.")
         super().__post_init__()

@@ -1,5 +1,6 @@
 """From folders of cases to a finished SurgAnt checkpoint."""
 
+import copy
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,15 +12,17 @@ from transformers import set_seed
 
 from modeling_surgant.modeling_surgant import SurgAntModel
 from modeling_surgant.publishing import Source
+from processing_surgant.processing_recogniser import RecogniserProcessor
 from processing_surgant.processing_surgant import SurgAntProcessor
 from surgant import InputError
 from surgant.data.case import Corpus, Split
 from surgant.data.checks import checked
 from surgant.data.read import read_corpus
-from surgant.features import CachedFeatures, corpus_features
-from surgant.inference.backbones import build
+from surgant.features import CachedFeatures, FrameEncoder, corpus_features
+from surgant.inference.encoders import load_encoder
+from surgant.inference.language_models import join, load_with_tokenizer
+from surgant.inference.model_files import save_parts
 from surgant.inference.record import TrainingRecord
-from surgant.inference.surgant_checkpoint import frame_encoder, save_checkpoint
 from surgant.questions import CaseQuestions
 from surgant.training import run
 from surgant.training.answers.arguments import PAPER, PAPER_BATCH, PAPER_ENDOVIS_BATCH, AnswerArguments
@@ -28,18 +31,15 @@ from surgant.training.answers.trainer import AnswerTrainer
 from surgant.training.arguments import parse_arguments
 from surgant.training.finish import finish
 from surgant.training.provenance import inherited_fingerprints, save_provenance
-from surgant.training.recognition import fit_recognition
+from surgant.training.recogniser.cases import TrainingCases
+from surgant.training.recogniser.cross_fit import blocks_to_tune
+from surgant.training.recogniser.fit import fit_recogniser
+from surgant.training.recogniser.parts import WORK_FOLDER, clean_up
 
 logger = logging.getLogger(__name__)
 _MODEL_FLAGS = ("num_frames", "fusion", "use_gru", "use_gate", "lora_dropout")
-_RECORDED_FLAGS = (
-    "preset",
-    "labels",
-    "num_train_epochs",
-    "learning_rate",
-    "per_device_train_batch_size",
-    "seed",
-)
+_RECORDED_FLAGS = ("preset", "labels", "seed")
+_LANGUAGE_FLAGS = ("num_train_epochs", "learning_rate", "per_device_train_batch_size")
 
 
 def main(argv: Sequence[str]) -> None:
@@ -70,44 +70,47 @@ def train_split(corpus: Corpus, arguments: AnswerArguments, split: Split) -> Non
         raise InputError(f"No training case in {', '.join(arguments.data)} has a video. Add the videos.")
     seen = [corpus.cases[name] for name in (*split.train, *split.validation)]
     set_seed(arguments.seed)
-    model, processor = build(
-        arguments.encoder,
-        arguments.language_model,
-        corpus.procedure,
-        arguments.fps,
-        arguments.crop,
-        **{name: getattr(arguments, name) for name in _MODEL_FLAGS},
-    )
-    earlier = filter(None, (arguments.encoder, arguments.resume_from_checkpoint))
-    inherited = inherited_fingerprints(earlier, (corpus.cases[name] for name in split.test))
+    recogniser, sampling = load_encoder(arguments.encoder, arguments.image_size)
+    sampling = replace(sampling, fps=arguments.fps, crop=arguments.crop and tuple(arguments.crop))
+    language = None if arguments.recognition_only else load_with_tokenizer(arguments.language_model)
+    tested = [corpus.cases[name] for name in split.test]
+    in_encoder = inherited_fingerprints([arguments.encoder], tested)
+    inherited = in_encoder | inherited_fingerprints(filter(None, [arguments.resume_from_checkpoint]), tested)
     run.refuse_another(arguments, seen)
-    encoder = frame_encoder(model.to(arguments.device), processor)
-    features = corpus_features(seen, encoder)
-    settings = {name: getattr(arguments, name) for name in _RECORDED_FLAGS}
-    recognition = None
+    encoder, cases = FrameEncoder.of(recogniser.to(arguments.device), sampling), None
     if arguments.preset != "paper":
-        recognition = fit_recognition(corpus.procedure, corpus.cases, split, features, encoder)
-    if arguments.recognition_only and recognition is None:
-        raise InputError("--recognition-only needs cases with labelled segments, and no --preset paper.")
+        cases = TrainingCases.of(corpus.procedure, seen, encoder, in_encoder)
+    if cases is None and arguments.recognition_only:
+        raise InputError("--recognition-only needs cases with video and labelled segments.")
+    if cases is None or not blocks_to_tune(recogniser, cases, arguments):
+        features = corpus_features(seen, encoder)  # before the folder is claimed: they need none of it
 
     folder = Path(arguments.output_dir)
-    backbones = {"encoder": arguments.encoder, "language_model": arguments.language_model}
+    backbones = {"encoder": arguments.encoder} | (
+        {"language_model": arguments.language_model} if language else {}
+    )
+    settings = {
+        name: getattr(arguments, name) for name in (*_RECORDED_FLAGS, *_LANGUAGE_FLAGS * bool(language))
+    }
     with run.claimed(arguments, seen):
         if arguments.should_save:
             save_provenance(folder, split, seen, inherited, backbones, settings)
-        if arguments.recognition_only:
-            model.config.answers_questions = False
-        else:
+        if cases:
+            features = fit_recogniser(recogniser, cases, arguments, also_encode=seen if language else ())
+            settings["tuned_blocks"] = recogniser.config.tuned_blocks
+        model, processor = recogniser, RecogniserProcessor(sampling, corpus.procedure)
+        if language:
+            set_seed(arguments.seed)  # a resumed run skips what came before
+            model = join(recogniser, *language, **{name: getattr(arguments, name) for name in _MODEL_FLAGS})
             model.source = Source(str(folder.resolve()))  # so that each saved state knows its cases too
+            processor = SurgAntProcessor(language[1], sampling, corpus.procedure)
             settings |= _train_answers(model, processor, arguments, corpus, split, features)
-        if recognition is not None:
-            model.recognition_head, model.config.recognition, workflow = recognition
-            model.config.workflow = workflow.to_dict()
         if arguments.should_save:
-            save_checkpoint(model, processor, folder)
+            save_parts(model, processor, folder)
             replace(TrainingRecord.load(folder), settings=settings).save(folder)
-        finish(arguments, arguments.data, any(corpus.cases[name].parts for name in split.test))
+        finish(arguments, arguments.data, any(case.parts for case in tested))
     run.remove_states(arguments)
+    clean_up(arguments)
 
 
 def _train_answers(
@@ -118,6 +121,9 @@ def _train_answers(
     split: Split,
     features: Mapping[str, CachedFeatures | Tensor],
 ) -> dict[str, float | None]:
+    if WORK_FOLDER in Path(arguments.resume_from_checkpoint or "").parts:  # a state of the recogniser's
+        arguments = copy.copy(arguments)
+        arguments.resume_from_checkpoint = None
     if (
         not arguments.use_cpu and not arguments.dataloader_num_workers
     ):  # workers cannot read a device's memory

@@ -53,6 +53,16 @@ class AnswerTrainer(Trainer):
                     )
         return self.optimizer
 
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        """Save a state under the model's own names. Resuming would skip a backbone's published ones."""
+        weights, folder = (
+            self.accelerator.get_state_dict(self.model_wrapped),
+            output_dir or self.args.output_dir,
+        )
+        if self.args.should_save:
+            self.model.save_pretrained(folder, state_dict=weights, save_original_format=False)
+            self.processing_class.save_pretrained(folder)
+
     def _issue_warnings_after_load(self, load_result: Any) -> None:
         """Stay quiet about the output layer, which is tied to the embeddings and so is saved only once."""
         load_result.missing_keys[:] = set(load_result.missing_keys) - set(self.model.all_tied_weights_keys)

@@ -46,7 +46,6 @@ class ClipArguments(CaseArguments):
     )
     balance: str | None = flag(None, "how training frames are drawn", choices=("soft", "up", "down", "none"))
     patch_share: float = flag(1.0, "the share of a frame's patches that the trained blocks see in training")
-    sequence: bool = flag(True, "train the sequence transformer, and keep it if it helps in validation")
     compare: bool = flag(False, "score the paper's baselines and controls on the test cases too")
 
     num_train_epochs: float | None = flag(
@@ -75,11 +74,6 @@ class ClipArguments(CaseArguments):
     def follows_paper(self) -> bool:
         """Whether `--preset paper` was given."""
         return self.preset == "paper"
-
-    @property
-    def replicas(self) -> int:
-        """How many devices share a batch."""
-        return self.world_size * max(1, self.n_gpu)
 
     def recipe(self, of_gestures: bool) -> Recipe:
         """Return a stage's settings: the flags, then the preset's."""

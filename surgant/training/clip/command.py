@@ -4,8 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from processing_surgant.procedure import PROCEDURE_FILE
+from processing_surgant.processing_recogniser import RecogniserProcessor
 from surgant import InputError
 from surgant.data.case import Split
+from surgant.inference.checkpoint import Checkpoint
+from surgant.inference.model_files import RECOGNISER_FOLDER, save_parts
+from surgant.inference.record import TrainingRecord
 from surgant.storage import writing_to
 from surgant.training.arguments import parse_arguments
 from surgant.training.clip.arguments import PAPER, ClipArguments
@@ -13,8 +18,9 @@ from surgant.training.clip.comparison import Trained, record_comparison
 from surgant.training.clip.comparison_report import report_comparison
 from surgant.training.clip.contrastive import load_for_stage, save_stage, stage_sides, train_stage
 from surgant.training.clip.plan import Stage, read_stages, with_splits
-from surgant.training.clip.recogniser import fit_recogniser
+from surgant.training.clip.recogniser import recogniser_from
 from surgant.training.finish import finish
+from surgant.training.recogniser.parts import clean_up
 from surgant.training.run import claimed, refuse_another, refuse_finished, train_each_split
 
 
@@ -51,12 +57,18 @@ def _train_split(run: ClipArguments, stages: Sequence[Stage], fold: ClipArgument
             )
         stage, sides, result = trained[-1]
         model, folder = load_for_stage(result, fold), Path(fold.output_dir)
-        checkpoint = fit_recogniser(model, stage, sides, fold)
+        checkpoint = Checkpoint(
+            recogniser_from(model, stage, sides, fold),
+            RecogniserProcessor(stage.sampling, stage.corpus.procedure),
+        )
         if fold.should_save:
             save_stage(model, stage, fold, folder)
+            save_parts(checkpoint.model, checkpoint.processor, folder / RECOGNISER_FOLDER)
+            TrainingRecord.load(folder).save(folder / RECOGNISER_FOLDER)
             with writing_to(folder):
-                checkpoint.save_beside_weights(folder)
+                checkpoint.procedure.save(folder / PROCEDURE_FILE)
         if fold.compare:
             record_comparison(trained, checkpoint, fold)
         del model, checkpoint
         finish(fold, [stage.source, *fold.data], has_test_video=bool(stage.filmed(stage.split.test)))
+    clean_up(fold)

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from surgant.data.timeline import UNLABELLED
-from surgant.inference.checkpoint import Scores
-from surgant.inference.clip_checkpoint import ClipCheckpoint
+from surgant.inference.checkpoint import Checkpoint
 from surgant.inference.clip_labels import LabelScorer
+from surgant.inference.running_case import Scores
 from surgant.storage import atomic_path
 from surgant.training.clip.arguments import ClipArguments
 from surgant.training.clip.contrastive import Sides, load_for_stage, stage_epochs, train_stage
@@ -37,9 +37,7 @@ class Trained(NamedTuple):
     folder: Path
 
 
-def record_comparison(
-    trained: Sequence[Trained], checkpoint: ClipCheckpoint, arguments: ClipArguments
-) -> None:
+def record_comparison(trained: Sequence[Trained], checkpoint: Checkpoint, arguments: ClipArguments) -> None:
     """Train the controls, and save every system's scores for `report_comparison`."""
     tests: list[dict] = []
     for count, (stage, sides, _) in enumerate(trained, 1):
@@ -56,11 +54,10 @@ def record_comparison(
             # A model that has not met this stage's labels does not know how common they are.
             known = None if name.startswith("after ") else frequencies
             systems[name] = _frame_scores(LabelScorer(model, stage.bank, known), embeddings)
-        if count == len(trained) and arguments.sequence:
-            for mode in ("causal", "offline"):
-                systems[f"checkpoint, {mode}"] = [
-                    checkpoint.scores(one, mode == "causal") for one in embeddings
-                ]
+        if count == len(trained):
+            watched = [checkpoint.read(view.case.parts) for view in sides.test]
+            systems["checkpoint, causal"] = [case.online for case in watched]
+            systems["checkpoint, offline"] = [case.offline for case in watched]
         tests += _tests(stage, sides, systems)
     if arguments.should_save:
         with atomic_path(Path(arguments.output_dir, COMPARISON_FOLDER, SCORES_FILE)) as scratch:

@@ -26,6 +26,7 @@ from surgant.training.run import (
     claimed,
     is_finished,
     remove_states,
+    resumed_here,
     train_or_resume,
     within,
     without_validation,
@@ -149,12 +150,6 @@ def stage_epochs(stage: Stage, views: Sequence[View], arguments: ClipArguments) 
         len(EpochSampler(views, stage.bank, recipe.balance, recipe.batch_size, seed=0)) // recipe.batch_size
     )
     return max(recipe.epochs, LEAST_STEPS / math.ceil(batches / arguments.gradient_accumulation_steps))
-
-
-def resumed_here(arguments: ClipArguments) -> str | None:
-    """Return --resume-from-checkpoint if the state is this part's own. Other parts find their last one."""
-    state = arguments.resume_from_checkpoint
-    return state if state and Path(state).resolve().parent == Path(arguments.output_dir).resolve() else None
 
 
 def save_stage(model: CachedCLIP, stage: Stage, arguments: ClipArguments, folder: Path) -> None:

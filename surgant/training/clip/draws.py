@@ -15,6 +15,7 @@ from transformers import TrainerCallback, TrainerState
 from surgant.data.timeline import UNLABELLED
 from surgant.inference.clip_labels import TextBank
 from surgant.training.clip.views import View
+from surgant.training.sampling import evenly_drawn
 
 
 class Draw(NamedTuple):
@@ -28,7 +29,7 @@ class Draw(NamedTuple):
 
 
 class EpochSampler(Sampler, TrainerCallback):
-    """Yields an epoch's draws in whole batches, each of one track: a step is no negative of its phase."""
+    """Yields an epoch's draws in whole batches, each of one track, lest a step be contrasted with its own phase."""
 
     def __init__(
         self, views: Sequence[View], bank: TextBank, balance: str, batch_size: int, seed: int
@@ -72,10 +73,7 @@ def balanced(views: NDArray, labels: NDArray, balance: str, random: np.random.Ge
         _, stretch, lengths = np.unique([views, labels], axis=1, return_inverse=True, return_counts=True)
         weights = lengths[stretch] ** -0.5
         weights /= np.bincount(views, weights)[views]
-        # Evenly spaced points on the running total draw each frame as often as its weight says, within one.
-        order = random.permutation(len(labels))
-        points = (random.random() + np.arange(len(labels))) / len(labels) * weights.sum()
-        return order[np.searchsorted(weights[order].cumsum(), points).clip(max=len(labels) - 1)]
+        return evenly_drawn(weights, len(labels), random)
     groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     size = {"up": max, "down": min}[balance](map(len, groups))
     return np.concatenate([np.resize(random.permutation(group), size) for group in groups])

@@ -1,0 +1,69 @@
+"""Settles the read-out's last numbers: what instruments' logits mean, and what they say about the phase."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import torch
+from sklearn.linear_model import LogisticRegression
+from torch import Tensor
+
+from configuration_surgant.configuration_recogniser import TrackSettings
+from modeling_surgant.readout import Readout
+from surgant.training.recogniser.targets import LabelledCase, track_columns
+
+INSTRUMENT_SHARE = 0.5  # the pictures already tell the read-out some of what the instruments do
+ROWS_A_CASE = 500
+
+
+def platt_scaling(
+    logits: Mapping[LabelledCase, Tensor], tracks: Sequence[TrackSettings]
+) -> tuple[Tensor, Tensor]:
+    """Return a scale and a shift for each label, from the logits of held-out cases.
+
+    An overlapping track's labels share the scale, and their shifts are drawn together: some occur in one case.
+    """
+    labels = sum(track["size"] for track in tracks)
+    scale, shift = torch.ones(labels), torch.zeros(labels)
+    for track, columns in track_columns(tracks):
+        if track["exclusive"] or not logits:
+            continue
+        said = torch.cat([_thinned(rows[:, columns]) for rows in logits.values()])
+        truth = torch.cat([_thinned(case.targets[:, columns]) for case in logits])
+        known = ~(said + truth).isnan()
+        if len(truth[known].unique()) == 2:
+            inputs = torch.column_stack([said[known], torch.eye(track["size"])[known.nonzero()[:, 1]]])
+            model = LogisticRegression(C=0.05, max_iter=1000).fit(inputs.double(), truth[known])
+            if (slope := model.coef_[0, 0]) > 0:
+                scale[columns], shift[columns] = slope, torch.tensor(model.coef_[0, 1:] + model.intercept_)
+    return scale, shift
+
+
+def instrument_weights(cases: Iterable[LabelledCase], tracks: Sequence[TrackSettings]) -> Tensor:
+    """Return (labels, labels): how each overlapping label shifts each exclusive one's logit.
+
+    It needs labels only, so cases without video teach it too.
+    """
+    targets = torch.cat([_thinned(case.targets) for case in cases])
+    weights = torch.zeros(targets.shape[1], targets.shape[1])
+    overlapping = np.flatnonzero([not track["exclusive"] for track in tracks for _ in range(track["size"])])
+    for track, columns in track_columns(tracks):
+        known = targets[~targets[:, np.r_[overlapping, columns]].isnan().any(1)]
+        truth = known[:, columns].argmax(1)
+        if track["exclusive"] and len(overlapping) and len(truth.unique()) > 1:
+            model = LogisticRegression(C=0.1, max_iter=1000).fit(known[:, overlapping].double(), truth)
+            slopes = model.coef_ if len(model.classes_) > 2 else np.vstack([-model.coef_, model.coef_]) / 2
+            weights[overlapping[:, None], columns.start + model.classes_] = torch.tensor(slopes.T).float()
+    return INSTRUMENT_SHARE * weights
+
+
+def calibrate(readout: Readout, scale: Tensor, shift: Tensor, instruments: Tensor) -> None:
+    """Put both results into a read-out."""
+    for weight in (readout.frame_weight, readout.mean_weight, readout.picture_weight):
+        weight *= scale
+    for bias in (readout.bias, readout.picture_bias):
+        bias.mul_(scale).add_(shift)
+    readout.instrument_weight = instruments
+
+
+def _thinned(rows: Tensor) -> Tensor:
+    return rows[:: len(rows) // ROWS_A_CASE + 1]

@@ -1,0 +1,130 @@
+"""From labelled cases to a trained recogniser and its workflow model.
+
+The encoder is tuned, and the read-out fitted, on all cases. Whatever depends on how wrong they are (the
+instruments' calibration, the temporal model, the workflow model's calibration) learns from held-out scores.
+"""
+
+import copy
+import logging
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from modeling_surgant.modeling_recogniser import Recogniser
+from modeling_surgant.readout import normalised_scores
+from surgant.data.case import Case
+from surgant.features import CachedFeatures, FrameEncoder, corpus_features
+from surgant.inference.workflows import calibrate_workflow
+from surgant.training.arguments import CaseArguments
+from surgant.training.recogniser.calibration import calibrate, instrument_weights, platt_scaling
+from surgant.training.recogniser.cases import HELD_OUT_CASES, TrainingCases, spread
+from surgant.training.recogniser.cross_fit import HeadStart, blocks_to_tune, tune_encoder, tuned_encoder
+from surgant.training.recogniser.out_of_domain import fit_out_of_domain, negative_pictures
+from surgant.training.recogniser.parts import work_folder
+from surgant.training.recogniser.readout import EncodedCase, ReadoutFit
+from surgant.training.recogniser.targets import LabelledCase
+from surgant.training.recogniser.temporal import fit_temporal
+
+logger = logging.getLogger(__name__)
+RUNNING_MEAN = (1 / 2, 1 / 60)  # its memory and its prior, as shares of the median case
+CALIBRATION_CASES = 12  # the workflow model's search runs each many times, and settles only a few numbers
+
+
+def fit_recogniser(
+    recogniser: Recogniser,
+    cases: TrainingCases,
+    arguments: CaseArguments,
+    *,
+    head_start: HeadStart | None = None,
+    also_encode: Sequence[Case] = (),
+) -> dict[str, CachedFeatures]:
+    """Train in place. Return the features of the filmed cases and of `also_encode`, by name."""
+    config = recogniser.config
+    median = float(np.median([len(case.targets) for case in cases.filmed]))
+    config.mean_memory, config.mean_prior = (share * median for share in RUNNING_MEAN)
+    config.tracks, config.picture_readout = cases.tracks, True
+    blocks = blocks_to_tune(recogniser, cases, arguments)
+    held_out = tune_encoder(recogniser, cases, blocks, head_start or {}, arguments) if blocks else None
+    encoder, cache = FrameEncoder.of(recogniser, cases.sampling), None
+    if held_out is not None:
+        encoder, cache = tuned_encoder(recogniser, cases, arguments), work_folder(arguments)
+    wanted = {case.name: case for case in (*(each.case for each in cases.filmed), *also_encode)}
+    features = corpus_features(wanted, encoder, cache=cache)
+    scored = fit_readout(
+        recogniser, cases, features, encoder(negative_pictures(cases.sampling.size)), held_out
+    )
+    fit_time(recogniser, cases, scored, arguments)
+    return features
+
+
+def fit_readout(
+    recogniser: Recogniser,
+    cases: TrainingCases,
+    features: Mapping[str, CachedFeatures | Tensor],
+    negatives: Tensor,
+    held_out: Mapping[LabelledCase, Tensor] | None,
+) -> dict[LabelledCase, Tensor]:
+    """Fit the out-of-domain check and the read-out. Return the scores that `fit_time` needs.
+
+    `held_out` are a tuned encoder's logits. For a frozen one, it is enough to fit a read-out without the case.
+    """
+    config, size = recogniser.config, recogniser.config.pooled_size
+    check = fit_out_of_domain((features[case.name] for case in cases.filmed), negatives[:, :size])
+    config.prototypes, config.negatives = len(check.prototypes), len(check.negatives)
+    encoded = {}
+    for case in cases.filmed:
+        if len(samples := np.flatnonzero(~check(features[case.name][:][:, :size]))):
+            encoded[case] = EncodedCase(case, features[case.name], samples)
+    fit = ReadoutFit(config, list(encoded.values()))
+
+    def at_all_samples(case: LabelledCase, is_unseen: bool) -> Tensor:
+        logits = torch.full_like(case.targets, torch.nan)
+        if each := encoded.get(case):
+            logits[each.samples] = (
+                held_out[case][each.samples] if is_unseen and held_out else fit.logits(each, held_out=True)
+            )
+        return logits
+
+    unseen = {case: at_all_samples(case, True) for case in cases.unseen}
+    others = {case: at_all_samples(case, False) for case in donor_cases(cases)}
+    scale, shift = platt_scaling(unseen, cases.tracks)
+    readout = copy.deepcopy(fit.readout())
+    calibrate(readout, scale, shift, instrument_weights(cases.labelled, cases.tracks))
+    scored = {
+        case: normalised_scores(readout.with_instruments(scale * logits + shift), config)
+        for case, logits in (others | unseen).items()
+    }
+    recogniser.out_of_domain, recogniser.readout = check.to(recogniser.device), readout.to(recogniser.device)
+    return scored
+
+
+def donor_cases(cases: TrainingCases) -> list[LabelledCase]:
+    """Return the seen cases whose errors must teach the temporal model, where one unseen case has to judge it."""
+    seen = [case for case in cases.filmed if case not in cases.unseen]
+    return spread(seen, HELD_OUT_CASES) if len(cases.folds) == 1 else []
+
+
+def fit_time(
+    recogniser: Recogniser,
+    cases: TrainingCases,
+    scored: Mapping[LabelledCase, Tensor],
+    arguments: CaseArguments,
+) -> None:
+    """Train the temporal model and calibrate the workflow model, from the unseen and donor cases' rows."""
+    online = {case: scored[case][:, -case.targets.shape[1] :] for case in cases.unseen}
+    if not online:
+        logger.info("No case can be held out, so there is no temporal model, and no calibration.")
+    elif arguments.sequence:
+        online = fit_temporal(recogniser, cases, scored, arguments)
+    examples = (
+        (
+            case.case,
+            np.arange(len(rows)) / cases.sampling.fps,
+            {t: s.numpy() for t, s in recogniser.by_track(rows).items()},
+        )
+        for case, rows in spread(list(online.items()), CALIBRATION_CASES)
+    )
+    recogniser.config.workflow = calibrate_workflow(cases.workflow, examples).to_dict()
+    recogniser.eval()

@@ -1,0 +1,135 @@
+"""Tunes the encoder's last blocks, with its label head, on augmented pictures."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from modeling_surgant.modeling_recogniser import Recogniser
+from processing_surgant.frames import FrameSampling
+from surgant.training.arguments import CaseArguments
+from surgant.training.recogniser.parts import Schedule, train_part
+from surgant.training.recogniser.pictures import Draw, Pictures, PictureStore, augment
+from surgant.training.recogniser.targets import label_loss
+
+LAYER_DECAY = 0.85  # of the learning rate, from each block to the one before, in an encoder of 12
+HEAD_RATE_FACTOR = 40.0
+SMOOTHING = 0.1
+CPU_PATCH_SHARE, GPU_PATCH_SHARE = 0.3, 0.5
+LEAST_PATCHES = 48
+# With few cases, phase labels teach one patient's anatomy, so they gain their full weight only at so many.
+CASES_FOR_FULL_PHASE_WEIGHT = 16
+# Their tokens carry their own positions, so the blocks can do without some.
+_PLAIN_VITS = ("vit", "deit", "dinov2", "dinov2_with_registers", "clip_vision_model", "siglip_vision_model")
+_BLOCK = re.compile(r"(^|\.)(blocks|layers|layer\d?)\.\d+$")
+
+
+def encoder_blocks(tower: nn.Module) -> list[nn.Module]:
+    """Return a backbone's repeated blocks, in order. Swin's and some others' stand in stages."""
+    named = {name: module for name, module in tower.named_modules() if _BLOCK.search(name)}
+    blocks = [name for name in named if f"{name}.blocks.0" not in named]
+    return [named[name] for name in blocks if not any(name.startswith(f"{outer}.") for outer in blocks)]
+
+
+def uses_cpu_bf16(recogniser: Recogniser, arguments: CaseArguments) -> bool:
+    """Say whether this CPU has bf16 instructions, and the encoder is large enough to gain from them."""
+    capable = getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16", False)
+    is_large = recogniser.vision_tower.num_parameters() > 10**6
+    return arguments.use_cpu and arguments.allows_bf16 and capable and is_large
+
+
+class TuningModel(nn.Module):
+    """The loss of a batch of stored pictures. The encoder stays in eval mode: batch statistics are kept."""
+
+    def __init__(
+        self,
+        recogniser: Recogniser,
+        blocks: int,
+        sampling: FrameSampling,
+        cases: int,
+        arguments: CaseArguments,
+    ) -> None:
+        super().__init__()
+        assert recogniser.label_head is not None
+        self.recogniser, self._head = recogniser.requires_grad_(False), [*recogniser.label_head.parameters()]
+        self._all_blocks, self._tuned = encoder_blocks(recogniser.vision_tower), blocks
+        for weights, _ in self.rate_factors():
+            for weight in weights:
+                weight.requires_grad_(True)
+        self._sampling, self._bf16 = sampling, uses_cpu_bf16(recogniser, arguments)
+        self._patch_share = CPU_PATCH_SHARE if arguments.use_cpu else GPU_PATCH_SHARE
+        self._tracks: Any = recogniser.config.tracks
+        has_instruments = not all(track["exclusive"] for track in self._tracks)
+        self._phase_weight = min(1, cases / CASES_FOR_FULL_PHASE_WEIGHT) if has_instruments else 1
+
+    @property
+    def patches(self) -> int:
+        """How many patches a picture has, if some can be left out. Otherwise 0."""
+        vision = self.recogniser.config.vision_config
+        return (self._sampling.size // vision.patch_size) ** 2 if vision.model_type in _PLAIN_VITS else 0
+
+    def rate_factors(self) -> Iterator[tuple[list[nn.Parameter], float]]:
+        """Yield the trained weights, the head's first, with their factors on the learning rate."""
+        yield self._head, HEAD_RATE_FACTOR
+        for depth, block in enumerate(self._all_blocks[::-1][: self._tuned]):
+            yield list(block.parameters()), LAYER_DECAY ** (depth * 12 / len(self._all_blocks))
+
+    def forward(
+        self, pictures: Tensor, targets: Tensor, variations: Tensor, patch_order: Tensor
+    ) -> dict[str, Tensor]:
+        device = pictures.device.type
+        with torch.autocast(device, enabled=False):
+            mean, std = (
+                targets.new_tensor(each)[:, None, None] for each in (self._sampling.mean, self._sampling.std)
+            )
+            pixels = augment(pictures, variations).sub_(mean).div_(std)
+        with ExitStack() as stack:
+            if self._bf16:
+                stack.enter_context(torch.autocast(device, torch.bfloat16))
+            if self.patches:
+                kept = patch_order[:, : max(LEAST_PATCHES, round(self._patch_share * self.patches))]
+                hook = partial(_keep_patches, self.recogniser.config.prefix_tokens, kept)
+                stack.enter_context(self._all_blocks[0].register_forward_pre_hook(hook))
+            logits = self.recogniser.eval().encode(pixels)[:, self.recogniser.config.pooled_size :]
+        return {"loss": label_loss(logits, targets, self._tracks, SMOOTHING, self._phase_weight).mean()}
+
+
+def tune(
+    recogniser: Recogniser,
+    blocks: int,
+    sampling: FrameSampling,
+    store: PictureStore,
+    draws: Sequence[Draw],
+    plan: Schedule,
+    arguments: CaseArguments,
+) -> None:
+    """Train the last `blocks` blocks and the label head, in place."""
+    model = TuningModel(recogniser, blocks, sampling, len({draw.case.name for draw in draws}), arguments)
+    with _fastest_attention(recogniser.vision_tower):
+        train_part(model, Pictures(store, draws, model.patches, arguments.seed), plan, arguments)
+    recogniser.requires_grad_(False)
+
+
+def _keep_patches(prefix: int, kept: Tensor, block: nn.Module, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Leaving out patches saves time, and makes the encoder use the whole picture."""
+    tokens, *others = inputs
+    patches = tokens[:, prefix:].take_along_dim(kept[..., None], 1)
+    return torch.cat([tokens[:, :prefix], patches], 1), *others
+
+
+@contextmanager
+def _fastest_attention(tower: Any) -> Iterator[None]:
+    """On a CPU, the backward pass of fused attention is much slower than that of the plain kind."""
+    before = tower.config._attn_implementation
+    changes = tower.device.type == "cpu" and before == "sdpa"
+    if changes:
+        tower.set_attn_implementation("eager")
+    try:
+        yield
+    finally:
+        if changes:
+            tower.set_attn_implementation(before)
