@@ -51,7 +51,7 @@ class CaseArguments(TrainingArguments):
         None, "of the encoder's tuning; the default suits the device and the data"
     )
     tuning_batch_size: int | None = flag(None, "pictures over all processes; the default suits the device")
-    tuning_learning_rate: float = flag(2.5e-5, "the peak rate of the encoder's blocks")
+    tuning_learning_rate: float = flag(3e-5, "the peak rate of the encoder's blocks")
     sequence: bool = flag(True, "train the temporal model, and keep it where it helps on held-out cases")
 
     load_best_model_at_end: bool = flag(False, "on wherever states are saved at each validation")

@@ -24,8 +24,8 @@ from surgant.video import open_video
 ZOOM = 0.7, 1.15  # the share of the picture's side that is shown
 TURN = math.radians(20)
 SHIFT = 0.12  # of half the side
-# The largest changes, as natural logarithms of factors.
-ASPECT, SATURATION, BRIGHTNESS, TINT, GAMMA = 0.15, 0.4, 0.3, 0.12, 0.3
+# The largest changes, as natural logarithms of factors. Stronger changes of colour cost accuracy.
+ASPECT, SATURATION, BRIGHTNESS, TINT, GAMMA = 0.15, 0.16, 0.12, 0.05, 0.12
 VARIATIONS = 12  # random numbers that `augment` takes for a picture
 
 

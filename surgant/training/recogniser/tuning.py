@@ -16,8 +16,7 @@ from surgant.training.recogniser.parts import Schedule, train_part
 from surgant.training.recogniser.pictures import Draw, Pictures, PictureStore, augment
 from surgant.training.recogniser.targets import label_loss
 
-LAYER_DECAY = 0.85  # of the learning rate, from each block to the one before, in an encoder of 12
-HEAD_RATE_FACTOR = 40.0
+HEAD_RATE_FACTOR = 100.0
 SMOOTHING = 0.1
 CPU_PATCH_SHARE, GPU_PATCH_SHARE = 0.3, 0.5
 LEAST_PATCHES = 48
@@ -64,7 +63,7 @@ class TuningModel(nn.Module):
         self._patch_share = CPU_PATCH_SHARE if arguments.use_cpu else GPU_PATCH_SHARE
         self._tracks: Any = recogniser.config.tracks
         has_instruments = not all(track["exclusive"] for track in self._tracks)
-        self._phase_weight = min(1, cases / CASES_FOR_FULL_PHASE_WEIGHT) if has_instruments else 1
+        self._phase_weight = min(1, cases / CASES_FOR_FULL_PHASE_WEIGHT) ** 2 if has_instruments else 1
 
     @property
     def patches(self) -> int:
@@ -75,8 +74,7 @@ class TuningModel(nn.Module):
     def rate_factors(self) -> Iterator[tuple[list[nn.Parameter], float]]:
         """Yield the trained weights, the head's first, with their factors on the learning rate."""
         yield self._head, HEAD_RATE_FACTOR
-        for depth, block in enumerate(self._all_blocks[::-1][: self._tuned]):
-            yield list(block.parameters()), LAYER_DECAY ** (depth * 12 / len(self._all_blocks))
+        yield [weight for block in self._all_blocks[-self._tuned :] for weight in block.parameters()], 1.0
 
     def forward(
         self, pictures: Tensor, targets: Tensor, variations: Tensor, patch_order: Tensor
