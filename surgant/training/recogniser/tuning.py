@@ -1,6 +1,5 @@
 """Tunes the encoder's last blocks, with its label head, on augmented pictures."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -11,6 +10,7 @@ from torch import Tensor, nn
 
 from modeling_surgant.modeling_recogniser import Recogniser
 from processing_surgant.frames import FrameSampling
+from surgant.inference.encoder_blocks import droppable_patches, encoder_blocks
 from surgant.training.arguments import CaseArguments
 from surgant.training.recogniser.parts import Schedule, train_part
 from surgant.training.recogniser.pictures import Draw, Pictures, PictureStore, augment
@@ -23,16 +23,6 @@ CPU_PATCH_SHARE, GPU_PATCH_SHARE = 0.3, 0.5
 LEAST_PATCHES = 48
 # With few cases, phase labels teach one patient's anatomy, so they gain their full weight only at so many.
 CASES_FOR_FULL_PHASE_WEIGHT = 16
-# Their tokens carry their own positions, so the blocks can do without some.
-_PLAIN_VITS = ("vit", "deit", "dinov2", "dinov2_with_registers", "clip_vision_model", "siglip_vision_model")
-_BLOCK = re.compile(r"(^|\.)(blocks|layers|layer\d?)\.\d+$")
-
-
-def encoder_blocks(tower: nn.Module) -> list[nn.Module]:
-    """Return a backbone's repeated blocks, in order. Swin's and some others' stand in stages."""
-    named = {name: module for name, module in tower.named_modules() if _BLOCK.search(name)}
-    blocks = [name for name in named if f"{name}.blocks.0" not in named]
-    return [named[name] for name in blocks if not any(name.startswith(f"{outer}.") for outer in blocks)]
 
 
 def uses_cpu_bf16(recogniser: Recogniser, arguments: CaseArguments) -> bool:
@@ -69,8 +59,7 @@ class TuningModel(nn.Module):
     @property
     def patches(self) -> int:
         """How many patches a picture has, if some can be left out. Otherwise 0."""
-        vision = self.recogniser.config.vision_config
-        return (self._sampling.size // vision.patch_size) ** 2 if vision.model_type in _PLAIN_VITS else 0
+        return droppable_patches(self.recogniser.vision_tower, self._sampling.size)
 
     def rate_factors(self) -> Iterator[tuple[list[nn.Parameter], float]]:
         """Yield the trained weights, the head's first, with their factors on the learning rate."""
@@ -125,7 +114,7 @@ def _keep_patches(prefix: int, kept: Tensor, block: nn.Module, inputs: tuple[Any
 def _fastest_attention(tower: Any) -> Iterator[None]:
     """On a CPU, the backward pass of fused attention is much slower than that of the plain kind."""
     before = tower.config._attn_implementation
-    changes = tower.device.type == "cpu" and before == "sdpa"
+    changes = tower.device.type == "cpu" and before == "sdpa" and not hasattr(tower, "timm_model")
     if changes:
         tower.set_attn_implementation("eager")
     try:
