@@ -5,6 +5,8 @@ from typing import Any, ClassVar, NotRequired, TypedDict
 from transformers import AutoConfig, PreTrainedConfig
 
 FORMAT_VERSION = 2
+# The class token, the mean of the patches, both side by side, or CLIP's projected embedding.
+POOLINGS = ("class_and_mean", "class", "mean", "embedding")
 
 
 class TrackSettings(TypedDict):
@@ -34,7 +36,7 @@ class RecogniserConfig(PreTrainedConfig):
     image_size: int = 224  # the side to which pictures are resized
     token_size: int = 768  # the width of a patch token, or the channels of the last feature map
     prefix_tokens: int = 1  # the class token and any registers, which come before the patches
-    pooling: str = "class_and_mean"  # or "mean" of the patches alone, or CLIP's "embedding"
+    pooling: str = "class_and_mean"  # one of POOLINGS
     embedding_size: int = 512  # of CLIP's embedding
     tuned_blocks: int = 0  # how many of the encoder's last blocks differ from the pretrained ones
 
@@ -59,6 +61,8 @@ class RecogniserConfig(PreTrainedConfig):
 
     def __post_init__(self, **kwargs: Any) -> None:
         refuse_later_format(self.format_version)
+        if self.pooling not in POOLINGS:
+            raise ValueError(f"The pooling is one of {', '.join(POOLINGS)}, not {self.pooling}.")
         self.vision_config = backbone_config(self.vision_config or {"model_type": "dinov2"})
         super().__post_init__(**kwargs)
 
@@ -70,8 +74,8 @@ class RecogniserConfig(PreTrainedConfig):
     @property
     def pooled_size(self) -> int:
         """The length of a picture's pooled tokens."""
-        sizes = {"class_and_mean": 2 * self.token_size, "mean": self.token_size}
-        return (sizes | {"embedding": self.embedding_size})[self.pooling]
+        sizes = {"class_and_mean": 2 * self.token_size, "embedding": self.embedding_size}
+        return sizes.get(self.pooling, self.token_size)
 
     @property
     def feature_size(self) -> int:

@@ -58,10 +58,7 @@ class Recogniser(CheckpointModel):
 
     def __init__(self, config: RecogniserConfig, vision_tower: PreTrainedModel | None = None) -> None:
         super().__init__(config)
-        self.vision_tower = vision_tower or AutoModel.from_config(config.vision_config)
-        pooler = getattr(self.vision_tower, "pooler", None)
-        if pooler is not None and list(pooler.parameters()):  # unused, and random in many ViT checkpoints
-            self.vision_tower.pooler = None
+        self.vision_tower = without_heads(vision_tower or AutoModel.from_config(config.vision_config))
         self.visual_projection = None
         if config.pooling == "embedding":
             self.visual_projection = nn.Linear(config.token_size, config.embedding_size, bias=False)
@@ -101,7 +98,8 @@ class Recogniser(CheckpointModel):
         if self.visual_projection is not None:
             pooled = normalize(self.visual_projection(outputs.pooler_output))
         else:
-            parts = [tokens[:, 0]] * (self.config.pooling == "class_and_mean") + [patches.mean(1)]
+            choices = {"class": tokens[:, 0], "mean": patches.mean(1)}
+            parts = [choices[name] for name in self.config.pooling.split("_and_")]
             pooled = layer_norm(torch.stack(parts, 1), tokens.shape[-1:]).flatten(1)
         return pooled if self.label_head is None else torch.cat([pooled, self.label_head(pooled, patches)], 1)
 
@@ -190,6 +188,17 @@ class ScoreStream:
         if self._model.out_of_domain is None:
             return features.new_ones(len(features), dtype=torch.bool)
         return ~self._model.out_of_domain(features[:, : self._config.pooled_size])
+
+
+def without_heads(tower: PreTrainedModel) -> PreTrainedModel:
+    """Take off, in place, the layers that only pool or classify. Many checkpoints lack them."""
+    pooler = getattr(tower, "pooler", None)
+    if pooler is not None and list(pooler.parameters()):
+        tower.pooler = None
+    for name in ("head", "attn_pool", "fc_norm"):
+        if hasattr(getattr(tower, "timm_model", None), name):
+            setattr(tower.timm_model, name, nn.Identity())
+    return tower
 
 
 def encoder_tokens(tower: PreTrainedModel, pixel_values: Tensor, token_size: int) -> tuple[Any, Tensor]:

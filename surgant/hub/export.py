@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors.torch import save_file
 
 from modeling_surgant.publishing import CARD_FILE, copy_all_but_weights
 from surgant import InputError
 from surgant.inference.loading import checkpoint_folder, loading, model_type
-from surgant.inference.model_files import TRAINED_FILE, load_model, trained_tensors
+from surgant.inference.model_files import TRAINED_FILE, load_model, published_tower, trained_tensors
 from surgant.inference.record import TrainingRecord
 from surgant.storage import writing_to
 
@@ -35,7 +36,8 @@ def export(model: str | Path, out: Path, *, merged: bool = False, trained_only: 
         copy_all_but_weights(source, out)
         loaded.source = None  # no export changes what the model says, so the card needs no warning
         if trained_only:
-            save_file(trained_tensors(loaded), out / TRAINED_FILE)
+            tensors = {name: each.contiguous() for name, each in trained_tensors(loaded).items()}
+            save_file(tensors, out / TRAINED_FILE)
         else:
             (loaded.merge_lora() if merged else loaded).save_pretrained(out)
         if (card := out / CARD_FILE).exists():
@@ -45,12 +47,22 @@ def export(model: str | Path, out: Path, *, merged: bool = False, trained_only: 
 
 
 def _refuse_unless_rebuildable(model: Any, source: Path) -> None:
-    backbones = TrainingRecord.load(source).backbones
+    record, recogniser = TrainingRecord.load(source), getattr(model, "recogniser", model)
     if getattr(model.config, "lora_rank", None) == 0:
         raise InputError(
             f"{source} has LoRA merged into its language model. Export the original run instead."
         )
-    if not backbones or not all(backbone["name"] for backbone in backbones.values()):
+    is_frozen = not recogniser.config.tuned_blocks  # a tuned encoder goes into the export
+    fetched = ["encoder"] * is_frozen + ["language_model"] * (recogniser is not model)
+    if not all(record.backbones.get(role, {}).get("name") for role in fetched):
         raise InputError(
             f"{source} has a backbone that is not from the Hub, so it can only be exported whole."
         )
+    if is_frozen:
+        with loading(name := str(record.backbones["encoder"]["name"])):
+            published = published_tower(recogniser.config, record).state_dict()
+        own = recogniser.vision_tower.state_dict()
+        if own.keys() != published.keys() or not all(torch.equal(own[key], published[key]) for key in own):
+            raise InputError(
+                f"The encoder of {source} differs from {name}, so it can only be exported whole."
+            )

@@ -8,7 +8,15 @@ from typing import Any
 import torch
 from safetensors.torch import load_file
 from torch import Tensor
-from transformers import AutoConfig, AutoModel, AutoProcessor, GenerationConfig
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoProcessor,
+    GenerationConfig,
+    PreTrainedConfig,
+    PreTrainedModel,
+)
+from transformers.utils import cached_file
 
 from configuration_surgant import RecogniserConfig, SurgAntConfig
 from modeling_surgant.modeling_recogniser import Recogniser
@@ -17,10 +25,10 @@ from processing_surgant.processing_recogniser import RecogniserProcessor
 from processing_surgant.processing_surgant import SurgAntProcessor
 from surgant import InputError
 from surgant.inference import format_1
-from surgant.inference.encoders import load_vision_tower
 from surgant.inference.language_models import load_language_model
 from surgant.inference.loading import model_folder, model_type
 from surgant.inference.record import TrainingRecord
+from surgant.inference.vision_towers import load_vision_tower, needing_timm, tower_at_size
 from surgant.storage import writing_to
 
 PIPELINE_TASK = "surgical-anticipation"
@@ -49,6 +57,15 @@ def save_parts(model: Any, processor: RecogniserProcessor, folder: Path) -> None
         shutil.copyfile(pipeline, folder / pipeline.name)
 
 
+def is_run(name: str | Path) -> bool:
+    """Say whether a model, in a folder or on the Hub, is one that `load_parts` reads."""
+    kind = PreTrainedConfig.get_config_dict(name)[0].get("model_type")
+    return kind in (RecogniserConfig.model_type, SurgAntConfig.model_type) or any(
+        cached_file(name, file, _raise_exceptions_for_missing_entries=False)
+        for file in (f"{RECOGNISER_FOLDER}/config.json", format_1.RECOGNITION_FILE)
+    )
+
+
 def load_parts(folder: Path) -> tuple[Any, RecogniserProcessor]:
     """Return a run's model, with its language model if it has one, and the processor that goes with it."""
     if (folder / format_1.RECOGNITION_FILE).exists():
@@ -66,14 +83,15 @@ def load_parts(folder: Path) -> tuple[Any, RecogniserProcessor]:
 def load_model(folder: Path) -> Any:
     """Load the model, from its whole weights or from its backbones and its trained tensors."""
     kind = SurgAntModel if model_type(folder) == SurgAntConfig.model_type else Recogniser
-    if (folder / TRAINED_FILE).exists():
-        model = _from_backbones(kind.config_class.from_pretrained(folder), folder)
-        tensors = format_1.renamed(load_file(folder / TRAINED_FILE), FORMAT_1_NAMES)
-        absent = model.load_state_dict(tensors, strict=False).missing_keys
-        missing = trained_tensors(model).keys() & absent
-    else:
-        model, report = kind.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
-        missing = report["missing_keys"]
+    with needing_timm(folder):
+        if (folder / TRAINED_FILE).exists():
+            model = _from_backbones(kind.config_class.from_pretrained(folder), folder)
+            tensors = format_1.renamed(load_file(folder / TRAINED_FILE), FORMAT_1_NAMES)
+            absent = model.load_state_dict(tensors, strict=False).missing_keys
+            missing = trained_tensors(model).keys() & absent
+        else:
+            model, report = kind.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
+            missing = report["missing_keys"]
     if missing:
         raise InputError(f"{folder} lacks {len(missing)} weights, such as {min(missing)}. Copy it again.")
     return model.eval()
@@ -90,12 +108,24 @@ def trained_tensors(model: Any) -> dict[str, Tensor]:
     }
 
 
+def published_tower(config: RecogniserConfig, record: TrainingRecord) -> PreTrainedModel:
+    """Fetch the encoder that a run started from, at the revision that it used."""
+    source: Any = record.backbones["encoder"]
+    folder = model_folder(**source)
+    if is_run(folder):
+        model, _ = load_parts(folder)
+        tower = getattr(model, "recogniser", model).vision_tower
+    else:
+        tower = load_vision_tower(str(folder))
+    return tower_at_size(tower, config.image_size)
+
+
 def _from_backbones(config: Any, folder: Path) -> Any:
-    sources: Any = TrainingRecord.load(folder).backbones
-    tower = load_vision_tower(str(model_folder(**sources["encoder"])))
-    if config.model_type == RecogniserConfig.model_type:
-        return Recogniser(config, tower)
-    language_model = load_language_model(str(model_folder(**sources["language_model"])))
-    model = SurgAntModel(config, Recogniser(config.recogniser_config, tower), language_model)
+    record, own = TrainingRecord.load(folder), getattr(config, "recogniser_config", config)
+    recogniser = Recogniser(own, None if own.tuned_blocks else published_tower(own, record))
+    if own is config:
+        return recogniser
+    source: Any = record.backbones["language_model"]
+    model = SurgAntModel(config, recogniser, load_language_model(str(model_folder(**source))))
     model.generation_config = GenerationConfig.from_pretrained(folder)
     return model

@@ -1,5 +1,6 @@
 """Writes down what a checkpoint was made from."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -19,6 +20,7 @@ def inherited_fingerprints(backbones: Iterable[str], test_cases: Iterable[Case])
     records = (
         cached_file(reachable(name), RECORD_FILE, _raise_exceptions_for_missing_entries=False)
         for name in backbones
+        if not Path(name).is_file()  # bare weights have no record
     )
     seen = {one for path in records if path for one in TrainingRecord.load(Path(path).parent).trained_on}
     refuse_trained_on(test_cases, seen)
@@ -44,6 +46,9 @@ def save_provenance(
 
 
 def _source(name: str) -> dict[str, str | None]:
+    if Path(name).is_file():
+        with Path(name).open("rb") as weights:
+            return {"name": None, "revision": f"sha256:{hashlib.file_digest(weights, 'sha256').hexdigest()}"}
     if Path(name).is_dir():
         return {"name": None, "revision": None}
     # The Hub's cache keeps each revision in a folder of that name.

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from configuration_surgant.configuration_recogniser import POOLINGS
 from modeling_surgant.fusion_rivals import FUSIONS
 from surgant.data.readers.options import Rules
 from surgant.training.arguments import CaseArguments, flag
@@ -32,7 +33,15 @@ class AnswerArguments(CaseArguments):
     data: list[str] = flag(None, "one or more folders of cases", required=True)
     labels: Rules = flag("default", "the rules that turn labels into answers")
     fps: float = flag(1.0, "frames sampled a second; the checkpoint remembers it")
-    encoder: str = flag("facebook/dinov2-small", "an image backbone, or an earlier run")
+    encoder: str = flag("facebook/dinov2-small", "an image backbone, an earlier run, or a weights file")
+    encoder_architecture: str | None = flag(
+        None, "of a weights file: a timm architecture, or a model whose config describes it"
+    )
+    pooling: str | None = flag(
+        None, "how tokens become features; by default, the first that the encoder allows", choices=POOLINGS
+    )
+    image_mean: list[float] | None = flag(None, "R G B, from 0 to 1; the default is the encoder's own")
+    image_std: list[float] | None = flag(None, "R G B, from 0 to 1; the default is the encoder's own")
     image_size: int | None = flag(
         None, "the side to which pictures are resized; the default is the encoder's own"
     )
@@ -64,6 +73,15 @@ class AnswerArguments(CaseArguments):
             raise ValueError("--num-frames must be 1 or more, and a number of pairs 0 or more.")
         if self.image_size is not None and not 0 < self.image_size <= MAX_IMAGE_SIZE:
             raise ValueError(f"--image-size must be from 1 to {MAX_IMAGE_SIZE}.")
+        for colours in filter(None, (self.image_mean, self.image_std)):
+            if (
+                len(colours) != 3
+                or not all(0 <= each <= 1 for each in colours)
+                or 0 in (self.image_std or ())
+            ):
+                raise ValueError(
+                    "--image-mean and --image-std take R G B from 0 to 1, and no deviation of 0."
+                )
         if self.preset == "paper" and (self.recognition_only or self.tuned_blocks):
             raise ValueError(
                 "--preset paper trains no recogniser, so it takes no --recognition-only or --tuned-blocks."

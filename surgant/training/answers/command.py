@@ -70,8 +70,12 @@ def train_split(corpus: Corpus, arguments: AnswerArguments, split: Split) -> Non
         raise InputError(f"No training case in {', '.join(arguments.data)} has a video. Add the videos.")
     seen = [corpus.cases[name] for name in (*split.train, *split.validation)]
     set_seed(arguments.seed)
-    recogniser, sampling = load_encoder(arguments.encoder, arguments.image_size)
-    sampling = replace(sampling, fps=arguments.fps, crop=arguments.crop and tuple(arguments.crop))
+    recogniser, sampling = load_encoder(
+        arguments.encoder, arguments.image_size, arguments.pooling, arguments.encoder_architecture
+    )
+    mean, std = tuple(arguments.image_mean or sampling.mean), tuple(arguments.image_std or sampling.std)
+    crop = tuple(arguments.crop) if arguments.crop else None
+    sampling = replace(sampling, mean=mean, std=std, fps=arguments.fps, crop=crop)
     language = None if arguments.recognition_only else load_with_tokenizer(arguments.language_model)
     tested = [corpus.cases[name] for name in split.test]
     in_encoder = inherited_fingerprints([arguments.encoder], tested)
