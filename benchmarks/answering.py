@@ -14,7 +14,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from surgant.inference.surgant_checkpoint import SurgAntCheckpoint
 from torch import Tensor
 
 from benchmarks.peers import DEVICE, AuthorsEncoder, best_seconds, print_rows
@@ -42,7 +41,7 @@ def same_text_seconds(ours: Callable[[], list[str]], stock: Callable[[], list[st
 def measure(model: str, video: Path, live_samples: int = 6, moments: int = 24) -> list[tuple[str, float]]:
     """Return our speed over each peer's."""
     checkpoint = load_checkpoint(model)
-    assert isinstance(checkpoint, SurgAntCheckpoint)
+    assert checkpoint.has_language_model
     plain, processor = SurgAntModel.from_pretrained(model).merge_lora().to(DEVICE), checkpoint.processor
     questions = [question.wordings[0] for question in questions_for(checkpoint.procedure).values()][-7:]
     reading, length = checkpoint.read(video), plain.config.num_frames

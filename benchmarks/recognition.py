@@ -47,7 +47,12 @@ def measure(
     filmed, results = [name for name in names if corpus.cases[name].parts], {}
     for test in filmed:
         common = ["--data", *(str(path.resolve()) for path in data), "--fps", str(fps), "--test-cases", test]
-        common += ["--train-cases", ",".join(name for name in names if name != test), "--validation-cases", "none"]
+        common += [
+            "--train-cases",
+            ",".join(name for name in names if name != test),
+            "--validation-cases",
+            "none",
+        ]
         ours = trained(out / "ours" / test, [*common, *flags])
         rival = trained(out / "rival" / test, common if release else [*common, *FROZEN], release)
         results[test] = evaluate([ours, rival], data=data, control=False).cases[test]

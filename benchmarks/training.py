@@ -21,7 +21,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from surgant.inference.surgant_checkpoint import frame_encoder
 from transformers import AutoTokenizer, Dinov2Config, GPT2Config, Trainer, TrainerCallback
 
 from benchmarks.peers import DEVICE, FRAMES, AuthorsEncoder, best_seconds, print_rows
@@ -29,6 +28,7 @@ from configuration_surgant import SurgAntConfig
 from modeling_surgant.modeling_surgant import SurgAntModel
 from processing_surgant.processing_surgant import IGNORED, SurgAntProcessor
 from processing_surgant.questions import questions_for
+from surgant.features import FrameEncoder
 from surgant.procedures import builtin
 from surgant.training.answers.arguments import AnswerArguments
 from surgant.training.answers.examples import Clip, ClipCollator
@@ -87,7 +87,12 @@ def authors_batch(collate: ClipCollator, encoder: AuthorsEncoder, pairs: Sequenc
 def measure(tokenizer: str = "openai-community/gpt2", steps: int = 8) -> list[tuple[str, float]]:
     """Return our pairs a second over each peer's."""
     small = Dinov2Config(hidden_size=384, num_attention_heads=6, patch_size=14)
-    model = SurgAntModel(SurgAntConfig(vision_config=small, text_config=GPT2Config())).to(DEVICE)
+    model = SurgAntModel(
+        SurgAntConfig(
+            recogniser_config={"vision_config": small, "token_size": small.hidden_size},
+            text_config=GPT2Config(),
+        )
+    ).to(DEVICE)
     processor = SurgAntProcessor(AutoTokenizer.from_pretrained(tokenizer))
     row_per_pair = ClipCollator(processor, row_per_clip=False)
 
@@ -121,7 +126,10 @@ def measure(tokenizer: str = "openai-community/gpt2", steps: int = 8) -> list[tu
         return Trainer(model, arguments, collate, [Clip(clip.features, clip.pairs[:1]) for clip in clips])
 
     recipe = pair_seconds(authors, 5, bf16=False, per_device_train_batch_size=AUTHORS_BATCH)
-    encoder, frames = frame_encoder(copy.deepcopy(model), processor), np.zeros((8, 224, 224, 3), np.uint8)
+    encoder, frames = (
+        FrameEncoder.of(copy.deepcopy(model.recogniser), processor.sampling),
+        np.zeros((8, 224, 224, 3), np.uint8),
+    )
     encoding = best_seconds({"batch": lambda: encoder(frames)})["batch"] / len(frames) / 7
     rows = []
     precisions = {"float32": False, "bf16": True}

@@ -9,7 +9,7 @@ from .publishing import Source, staged, upload
 
 
 class CheckpointModel(PreTrainedModel):
-    """A model that remembers its checkpoint, so that saving it again loses neither its record nor its card."""
+    """Remembers its checkpoint, so that saving it again loses neither its record nor its card."""
 
     supports_gradient_checkpointing = True
     _supports_sdpa = True

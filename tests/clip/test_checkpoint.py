@@ -1,26 +1,28 @@
 import csv
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
-from surgant.training.clip.sequence import fresh_sequence_model
 from torch.nn.functional import normalize
-from transformers import AutoModel, AutoProcessor, CLIPModel, pipeline
+from transformers import AutoModel, AutoProcessor, AutoTokenizer, CLIPModel, pipeline
 
 from surgant.cli.main import main
 from surgant.inference.checkpoint import load_checkpoint
 from surgant.inference.clip_labels import LabelScorer, TextBank
 from surgant.inference.clip_zero_shot import procedure_of, zero_shot
 from tests import layouts
-from tests.tiny import perturb
 
 
 @pytest.fixture
 def checkpoint(two_stages):
     return load_checkpoint(two_stages, "cpu")
+
+
+@pytest.fixture
+def clip(two_stages):
+    return CLIPModel.from_pretrained(two_stages)
 
 
 @pytest.fixture
@@ -41,7 +43,7 @@ def test_each_stage_is_a_stock_clip_that_sees_the_whole_picture(two_stages, chec
 def test_the_stock_zero_shot_pipeline_gives_our_scores(two_stages, checkpoint):
     sentences = [label.sentences[0] for label in checkpoint.procedure.tracks["phase"].labels]
     (picture,), ours = layouts.pictures([2], seed=9), zero_shot(two_stages, procedure_of(sentences))
-    expected = np.exp(ours.scores(ours.encoder(ours.sampling.resize(picture)[None]), causal=True)["label"][0])
+    expected = np.exp(ours.read([picture]).frame["label"][0])
     classify = pipeline("zero-shot-image-classification", str(two_stages), device="cpu")
     ranked = classify(Image.fromarray(picture), candidate_labels=sentences, hypothesis_template="{}")
     found = {entry["label"]: entry["score"] for entry in ranked}
@@ -49,44 +51,27 @@ def test_the_stock_zero_shot_pipeline_gives_our_scores(two_stages, checkpoint):
 
 
 @torch.no_grad()
-def test_a_label_is_scored_by_the_mean_of_its_sentences(checkpoint, features):
-    model, means = checkpoint.model, []
+def test_a_label_is_scored_by_the_mean_of_its_sentences(two_stages, checkpoint, clip):
+    model, means, tokenizer = clip, [], AutoTokenizer.from_pretrained(two_stages)
+    features = torch.randn(5, 16)
     for label in checkpoint.procedure.tracks["phase"].labels:
-        tokens = [
-            checkpoint.tokenizer(sentence, return_tensors="pt").input_ids for sentence in label.sentences
-        ]
+        tokens = [tokenizer(sentence, return_tensors="pt").input_ids for sentence in label.sentences]
         means.append(sum(normalize(model.get_text_features(ids).pooler_output) for ids in tokens))
     logits = model.logit_scale.exp() * normalize(features.float()) @ normalize(torch.cat(means)).T
-    scorer = LabelScorer(model, TextBank(checkpoint.procedure, checkpoint.tokenizer, 77))
-    torch.testing.assert_close(scorer(features)["phase"], logits.log_softmax(1))
-    common = logits + torch.tensor(checkpoint.frequencies["phase"]).log()
-    torch.testing.assert_close(checkpoint.scorer(features)["phase"], common.log_softmax(1))
+    bank, shares = TextBank(checkpoint.procedure, tokenizer, 77), torch.arange(1, 8) / 28
+    torch.testing.assert_close(LabelScorer(model, bank)(features)["phase"], logits.log_softmax(1))
+    with_frequencies = LabelScorer(model, bank, {"phase": shares.tolist()})(features)["phase"]
+    torch.testing.assert_close(with_frequencies, (logits + shares.log()).log_softmax(1))
 
 
-def test_the_stream_and_a_cut_video_give_the_causal_scores(checkpoint, features):
-    sequence = perturb(fresh_sequence_model(checkpoint.scorer))
-    checkpoint, features = (
-        replace(checkpoint, sequence=sequence),
-        features.repeat(4, 1)[: sequence.config.reach + 9],
-    )
-    whole, stream = checkpoint.scores(features, causal=True)["phase"], checkpoint.score_stream()
-    np.testing.assert_allclose(np.concatenate([stream(row)["phase"] for row in features]), whole, atol=1e-4)
-    np.testing.assert_allclose(checkpoint.scores(features[:9], causal=True)["phase"], whole[:9], atol=1e-4)
-    assert not np.allclose(checkpoint.scores(features, causal=False)["phase"], whole, atol=1e-2)
-
-
-def test_an_untrained_sequence_transformer_gives_each_frames_own_scores(checkpoint, features):
-    fresh, alone = (
-        replace(checkpoint, sequence=one) for one in (fresh_sequence_model(checkpoint.scorer), None)
-    )
-    np.testing.assert_allclose(
-        *(one.scores(features, causal=False)["phase"] for one in (fresh, alone)), atol=1e-5
-    )
+def test_the_run_recognises_instruments_from_clips_encoder(checkpoint, clip, cholec80):
+    assert checkpoint.read(cholec80 / "videos/video04.mp4").online.keys() == {"phase", "instrument"}
+    assert torch.equal(checkpoint.recogniser.visual_projection.weight, clip.visual_projection.weight)
 
 
 def test_a_black_picture_cannot_be_told(checkpoint, features):
     black = checkpoint.encoder(np.zeros((1, 24, 24, 3), np.uint8))
-    blank = np.isnan(checkpoint.scores(torch.cat([black, features]), causal=True)["phase"]).all(1)
+    blank = checkpoint.model(video_features=torch.cat([black, features]))["phase"].isnan().all(1).numpy()
     assert blank[0] and blank[1:].mean() < 0.2
 
 

@@ -12,10 +12,10 @@ from surgant.cli.main import main
 from surgant.data.splits import load_split
 from surgant.inference.checkpoint import load_checkpoint
 from surgant.procedures import builtin
-from surgant.training.clip import contrastive, recogniser
+from surgant.training.clip import contrastive
 from tests import layouts
 
-QUICK = "--max-steps 2 --no-sequence"
+QUICK = "--max-steps 2 --no-sequence --tuned-blocks 0"
 
 
 def weights(folder):
@@ -84,7 +84,7 @@ def test_the_paper_preset_has_the_papers_settings(command, jigsaws, trainers, tm
     split, checkpoint = load_split(tmp_path / "run/split.json"), load_checkpoint(tmp_path / "run")
     assert (len(split.train), len(split.validation), len(split.test)) == (9, 1, 3)
     assert "improve exposure" in checkpoint.procedure.tracks["phase"].labels[-1].sentences[0]
-    assert checkpoint.frequencies is None
+    assert not checkpoint.recogniser.readout.bias.any()  # the sentences alone decide
 
 
 def test_the_paper_preset_takes_every_fifth_frame_of_both_cameras(command, jigsaws, trainers, tmp_path):
@@ -119,7 +119,7 @@ def test_two_processes_give_the_weights_of_one(command, launch, cholec80, tmp_pa
     launch(
         Path(__file__).parents[2] / "train_clip_stages.py", *two[1:], SURGANT_CACHE=str(tmp_path / "cache")
     )
-    for part in ("", "stages/sequence/checkpoint-6"):
+    for part in ("", "recogniser-training/temporal-fold-1/checkpoint-6"):
         torch.testing.assert_close(
             *(weights(tmp_path / run / part) for run in ("one", "two")), atol=1e-4, rtol=0
         )
@@ -132,17 +132,10 @@ def test_folds_share_the_earlier_stages_and_one_table(command, jigsaws, cholec80
     assert all(f"case video0{number}" in table for number in (1, 2, 3, 4))
 
 
-@pytest.mark.parametrize("helps", [True, False])
-def test_the_sequence_transformer_stays_only_where_it_helps(command, cholec80, tmp_path, monkeypatch, helps):
-    monkeypatch.setattr(recogniser, "helps", lambda before, after: helps)
-    assert main(command(tmp_path, [cholec80], "--max-steps 2")) == 0
-    assert (tmp_path / "sequence").exists() == (load_checkpoint(tmp_path).sequence is not None) == helps
-
-
 def test_the_workflow_learns_from_cases_without_video_too(command, cholec80, trainers, tmp_path):
     data = layouts.write_cholec80(shutil.copytree(cholec80, tmp_path / "data"), (5, 6, 7), video=False)
     assert main(command(tmp_path / "run", [data], f"{QUICK} --validation-cases 3 --test-cases 4")) == 0
-    assert load_checkpoint(tmp_path / "run").workflow.usual_surgery.cases == 2 + 3
+    assert load_checkpoint(tmp_path / "run").workflow.usual_surgery.cases == 3 + 3
 
 
 def test_every_exclusive_track_is_scored_unless_no_training_video_has_it(command, tmp_path):
@@ -162,7 +155,7 @@ def test_a_stage_is_an_encoder_for_surgant(two_stages, training_flags, tmp_path)
     stage = two_stages / "stages/1"
     flags = ["--encoder", str(stage), "--recognition-only", "--output-dir", str(tmp_path)]
     assert main(["train", *training_flags, *flags]) == 0
-    tower = load_checkpoint(tmp_path).model.vision_tower
+    tower = load_checkpoint(tmp_path).recogniser.vision_tower
     assert not moved(
         {f"vision_model.{name}": value for name, value in tower.state_dict().items()}, weights(stage)
     )

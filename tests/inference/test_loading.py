@@ -29,7 +29,7 @@ def download(tmp_path, monkeypatch):
 
 def test_what_was_downloaded_loads_by_name_with_the_network_off(download, backbone, trained_run):
     names = download(backbone("vit"), "lab/encoder"), download(backbone("gpt2"), "lab/words")
-    assert build(*names, builtin("cholec80"), fps=1)[0].config.vision_config.model_type == "vit"
+    assert build(*names, builtin("cholec80"), fps=1)[0].recogniser.config.vision_config.model_type == "vit"
     assert (
         load_checkpoint(download(trained_run, "lab/run")).trained_on
         == load_checkpoint(trained_run).trained_on

@@ -173,11 +173,10 @@ def test_only_projection_fusion_and_lora_move_also_after_loading(built, clips, t
     assert moved_by_a_step(model, inputs) == moved_by_a_step(loaded, inputs) == expected
 
 
-def test_a_state_that_trainer_saves_has_the_models_own_names(built, tmp_path):
-    model, _ = built
-    model.save_pretrained(tmp_path / "checkpoint-1")
-    report = model.load_state_dict(load_file(tmp_path / "checkpoint-1" / "model.safetensors"), strict=False)
-    assert (report.unexpected_keys, report.missing_keys) == ([], ["language_model.lm_head.weight"])
+def test_the_weights_names_do_not_depend_on_the_folders(built, tmp_path):
+    for name in ("final", "checkpoint-1"):
+        built[0].save_pretrained(tmp_path / name)
+    assert_close(*(load_file(tmp_path / name / "model.safetensors") for name in ("final", "checkpoint-1")))
 
 
 def test_merging_lora_changes_no_logit_also_after_loading(built, clips, tmp_path):

@@ -1,27 +1,28 @@
 """Made-up cases whose features hold their labels, each with its own look."""
 
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
+
 import numpy as np
 import torch
-from surgant.training.recognition import fit_recognition
 
+from configuration_surgant import RecogniserConfig
+from modeling_surgant.modeling_recogniser import Recogniser
 from processing_surgant.frames import FrameSampling
 from processing_surgant.procedure import Procedure
-from surgant.data.case import Case, Split
+from surgant.data.case import Case
 from surgant.data.timeline import Segment, Timeline
+from surgant.training.recogniser import cases as training
+from surgant.training.recogniser import fit as fitting
+from surgant.training.recogniser.fit import RUNNING_MEAN
+from tests.tiny import VISION
 
 PHASES, TOOLS = ["open", "cut", "close", "never"], ["knife", "needle", "unused"]
 PROCEDURE = Procedure.from_dict({"tracks": {"phase": {"labels": PHASES}, "instrument": {"labels": TOOLS}}})
 SIZE = 16
 SURGERY, BLANK = 10 * torch.eye(SIZE)[-2:]
-
-
-class Encoder:
-    """Sees every picture that it is shown, which is only ever a stranger, as BLANK."""
-
-    sampling = FrameSampling(fps=1, size=16)
-
-    def __call__(self, pictures):
-        return BLANK.repeat(len(pictures), 1)
 
 
 def make_case(number, look=0.0, seconds=50):
@@ -38,11 +39,26 @@ def make_case(number, look=0.0, seconds=50):
     return Case(str(number), {"phase": phases, "instrument": tools}), features.half()
 
 
-def fit(made, split=None, procedure=PROCEDURE):
-    """Fit on `(case, features or None)` pairs, by default all as training cases."""
-    cases = {case.name: case for case, _ in made}
+def training_cases(made):
+    """Take `(case, features or None)` pairs."""
+    cases = [case if frames is None else replace(case, parts=(Path(case.name),)) for case, frames in made]
     features = {case.name: frames for case, frames in made if frames is not None}
-    return fit_recognition(procedure, cases, split or Split(train=tuple(cases)), features, Encoder())
+    encoder = SimpleNamespace(sampling=FrameSampling(fps=1, size=16))
+    with patch.multiple(training, corpus_features=lambda *_: features, was_trained_on=lambda *_: False):
+        return training.TrainingCases.of(PROCEDURE, cases, encoder)
+
+
+def fit(made, running_mean=RUNNING_MEAN):
+    """Return a recogniser with a fitted read-out and no temporal model. Its encoder is never used."""
+    cases, features = training_cases(made), {case.name: frames for case, frames in made}
+    model = Recogniser(
+        RecogniserConfig(vision_config=VISION | {"model_type": "vit"}, token_size=SIZE, pooling="mean")
+    )
+    with patch.object(fitting, "RUNNING_MEAN", running_mean):
+        fitting.configure(model.config, cases)
+    scored = fitting.fit_readout(model, cases, features, BLANK[None], None)
+    fitting.fit_time(model, cases, scored, SimpleNamespace(sequence=False))
+    return model
 
 
 def accuracy(scores, case):

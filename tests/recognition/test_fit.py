@@ -3,76 +3,93 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from surgant.training.recognition_readout import Recording, fit_readout
 from torch.testing import assert_close
 
-from surgant.data.case import Split
-from surgant.data.timeline import Timeline
-from surgant.training import recognition
-from tests.recognition.cases import BLANK, PHASES, SURGERY, TOOLS, accuracy, fit, make_case
+from modeling_surgant.workflow import Workflow
+from surgant.data.timeline import Segment, Timeline
+from surgant.training.recogniser.calibration import platt_scaling
+from surgant.training.recogniser.readout import EncodedCase, ReadoutFit
+from tests.recognition.cases import BLANK, PHASES, SURGERY, TOOLS, accuracy, fit, make_case, training_cases
 
 
 @pytest.mark.parametrize("count", [1, 2, 7])
-def test_a_held_out_case_is_recognised_in_every_track(count):
-    head, _, workflow = fit([make_case(number) for number in range(count)])
-    case, features = make_case(99)
-    scores = head(features)
+@pytest.mark.parametrize("mode", ["frame", "online"])
+def test_a_held_out_case_is_recognised_in_every_track(count, mode):
+    model, (case, features) = fit([make_case(number) for number in range(count)]), make_case(99)
+    scores = model(video_features=features, mode=mode)
     assert accuracy(scores["phase"], case) > 0.95
     tools = case.tracks["instrument"].presence(np.arange(len(features)), TOOLS)
     assert ((scores["instrument"] > 0).numpy() == tools).all(1).mean() > 0.9
     assert scores["phase"].isfinite().all()
-    assert workflow.reliability["phase"].cases == (count if count > 1 else 0)
+    assert Workflow.from_dict(model.config.workflow).reliability["phase"].cases == (count if count > 1 else 0)
 
 
-def test_following_the_look_helps_on_cases_that_look_different(monkeypatch):
+def test_the_running_mean_helps_on_cases_that_look_different():
     training, tests = ([make_case(n, look=0.6) for n in numbers] for numbers in (range(4), range(10, 30)))
 
-    def held_out_accuracy():
-        head = fit(training)[0]
-        return np.mean([accuracy(head(features)["phase"].nan_to_num(), case) for case, features in tests])
+    def held_out_accuracy(model):
+        return np.mean(
+            [accuracy(model(video_features=rows)["phase"].nan_to_num(), case) for case, rows in tests]
+        )
 
-    with_look = held_out_accuracy()
-    monkeypatch.setattr(recognition, "LOOK", (1, 1e9))
-    assert with_look > held_out_accuracy() + 0.05
+    assert held_out_accuracy(fit(training)) > held_out_accuracy(fit(training, running_mean=(1, 1e9))) + 0.05
 
 
 def test_a_bare_clip_from_late_in_a_case_is_recognised():
-    head = fit([make_case(number) for number in range(4)])[0]
-    assert head(make_case(99)[1][-3:])["phase"].argmax(1).tolist() == [PHASES.index("close")] * 3
+    scores = fit([make_case(number) for number in range(4)])(video_features=make_case(99)[1][-3:])
+    assert scores["phase"].argmax(1).tolist() == [PHASES.index("close")] * 3
 
 
-def test_validation_cases_are_learnt_from_and_test_cases_are_not():
-    made = [make_case(number, look=0.3) for number in range(4)]
-    head, settings, workflow = fit(made, Split(train=("0", "1"), validation=("2",), test=("3",)))
-    same_head, same_settings, same_workflow = fit(made[:3])
-    assert_close(head.state_dict(), same_head.state_dict(), atol=0, rtol=0)
-    assert (settings, workflow.to_dict()) == (same_settings, same_workflow.to_dict())
+def test_a_rare_instrument_is_found():
+    def with_rare(number):
+        case, features = make_case(number, seconds=100)
+        features[20:24, 6] += 1
+        tools = Timeline([*case.tracks["instrument"], Segment(20, 24, "unused")])
+        return replace(case, tracks=case.tracks | {"instrument": tools}), features
+
+    found = fit(list(map(with_rare, range(4))))(video_features=with_rare(99)[1])["instrument"][:, 2] > 0
+    assert found[20:24].sum() >= 3 and found.sum() <= 5
+
+
+def test_an_instrument_in_view_favours_the_phase_that_uses_it():
+    readout = fit([make_case(number) for number in range(4)]).readout
+    undecided = torch.tensor([[0, 0, 0, -9, -9, -9, -9], [0, 0, 0, -9, 9, -9, -9.0]])
+    without, with_knife = readout.with_instruments(undecided)[:, :4].softmax(1)[:, PHASES.index("cut")]
+    assert with_knife > without + 0.2
 
 
 def test_held_out_scores_do_not_depend_on_the_cases_own_labels():
     made = [make_case(number) for number in range(3)]
-    recordings = [Recording(frames, np.arange(len(frames)), SURGERY, [75, 3]) for _, frames in made]
-    truths = [case.tracks["phase"].presence(np.arange(len(frames)), PHASES) for case, frames in made]
-    _, before = fit_readout(recordings, truths, exclusive=True)
-    _, after = fit_readout(recordings, [np.roll(truths[0], 1, axis=1), *truths[1:]], exclusive=True)
+    config = fit(made).config
+    pairs = zip(training_cases(made).filmed, made, strict=True)
+    cases = [EncodedCase(case, rows, np.arange(len(rows))) for case, (_, rows) in pairs]
+
+    def held_out():
+        readouts = ReadoutFit(config, cases)
+        return [readouts.logits(case, held_out=True) for case in cases]
+
+    before = held_out()
+    cases[0].case.targets[:] = cases[0].case.targets.flip(0)
+    after = held_out()
     assert torch.equal(before[0], after[0])
     assert not torch.allclose(before[1], after[1], atol=0.1)
 
 
-def test_the_head_gives_the_scores_that_were_fitted():
-    case, frames = make_case(0, look=0.3)
-    head, settings, _ = fit([(case, frames)])
-    recording = Recording(frames, np.arange(len(frames)), head.centre, settings["look"])
-    truth = case.tracks["instrument"].presence(recording.samples, TOOLS)
-    _, (own,) = fit_readout([recording], [truth], exclusive=False)
-    assert_close(head(frames)["instrument"], own, atol=1e-3, rtol=0)
+def test_platt_scaling_undoes_overconfidence():
+    cases, generator = training_cases([make_case(n, seconds=160) for n in range(8)]), torch.manual_seed(0)
+    honest = {case: 2 * torch.randn(case.targets.shape, generator=generator) for case in cases.filmed}
+    for case, logits in honest.items():
+        case.targets[:] = logits.sigmoid().bernoulli(generator=generator)
+    scale, shift = platt_scaling({case: 4 * logits + 2 for case, logits in honest.items()}, cases.tracks)
+    assert scale.tolist() == pytest.approx([1] * 4 + [0.25] * 3, abs=0.02)
+    assert shift.tolist() == pytest.approx([0] * 4 + [-0.5] * 3, abs=0.15)
 
 
-def test_cases_without_video_teach_the_workflow_alone():
+def test_cases_without_video_teach_the_workflow_and_not_the_read_out_of_pictures():
     filmed = [make_case(0), make_case(1)]
-    head, _, workflow = fit([*filmed, (make_case(2)[0], None)])
-    assert workflow.usual_surgery.cases == 3
-    assert_close(head.state_dict(), fit(filmed)[0].state_dict())
+    model = fit([*filmed, (make_case(2)[0], None)])
+    assert Workflow.from_dict(model.config.workflow).usual_surgery.cases == 3
+    assert_close(model.readout.frame_weight, fit(filmed).readout.frame_weight)
 
 
 def test_gaps_missing_tracks_and_blank_video_teach_nothing_wrong():
@@ -80,11 +97,11 @@ def test_gaps_missing_tracks_and_blank_video_teach_nothing_wrong():
     made = [
         (replace(first, tracks={"phase": first.tracks["phase"].until(20)}), frames),
         (replace(second, tracks={"phase": second.tracks["phase"]}), others),
-        (third, BLANK.repeat(len(dark), 1)),
+        (replace(third, tracks={"phase": third.tracks["phase"]}), BLANK.repeat(len(dark), 1)),
         (replace(first, name="empty", tracks={"phase": Timeline()}), frames),
     ]
     case, features = make_case(99)
-    scores = fit(made)[0](torch.cat([features, BLANK[None]]))
+    scores = fit(made)(video_features=torch.cat([features, BLANK[None]]))
     assert list(scores) == ["phase"]
     assert accuracy(scores["phase"][:-1], case) > 0.95
     assert scores["phase"][-1].isnan().all()
@@ -94,11 +111,11 @@ def test_gaps_missing_tracks_and_blank_video_teach_nothing_wrong():
 def test_a_video_that_never_changes_gives_finite_scores(frame):
     case, features = make_case(0)
     still = frame.repeat(len(features), 1)
-    assert all(rows.isfinite().all() for rows in fit([(case, still)])[0](still).values())
+    assert all(rows.isfinite().all() for rows in fit([(case, still)])(video_features=still).values())
 
 
-def test_there_is_no_head_without_labelled_video():
+def test_there_is_nothing_to_learn_without_labelled_video():
     case, features = make_case(0)
     unlabelled = (replace(case, name="unlabelled", tracks={}), features)
-    assert fit([unlabelled]) is None
-    assert fit([(case, None), unlabelled]) is None
+    assert training_cases([unlabelled]) is None
+    assert training_cases([(case, None), unlabelled]) is None

@@ -8,7 +8,10 @@ import pytest
 import torch
 from PIL import Image
 
+from configuration_surgant import RecogniserConfig
+from modeling_surgant.modeling_recogniser import Recogniser
 from processing_surgant.frames import FrameSampling
+from processing_surgant.processing_recogniser import RecogniserProcessor
 from surgant import InputError
 from surgant.analysis import load_analysis
 from surgant.cli.main import main
@@ -22,30 +25,35 @@ from surgant.report.narrate import narrate
 from surgant.scoring.scorer import score_analysis
 from surgant.video import fingerprint
 from tests.report.examples import PROCEDURE, timeline_of, workflow_of, write_video
+from tests.tiny import VISION
 
 OPERATION = (("access", 10), ("repair", 20), ("closure", 10))
 SEGMENTS = [(0, 10, "access"), (10, 30, "repair"), (30, 40, "closure")]
 
 
-class ColourCheckpoint(checkpoints.Checkpoint):
+def colour_checkpoint(crop=None, fps=1):
     """Takes red, green and blue for the three phases, and cannot tell in the dark."""
-
-    procedure, workflow, score_stream = PROCEDURE, workflow_of(), None
-
-    def __init__(self, crop=None, fps=1):
-        sampling = FrameSampling(size=8, mean=(0, 0, 0), std=(1, 1, 1), crop=crop, fps=fps)
-        self.encoder = FrameEncoder(
-            lambda pixels: pixels.mean((2, 3)), sampling, torch.nn.Linear(1, 1), "colour"
-        )
-
-    def scores(self, features, causal):
-        rows = (20 * features.float()).log_softmax(1).numpy()
-        return {"phase": np.where(features.sum(1, keepdim=True).numpy() < 0.2, np.nan, rows)}
+    config = RecogniserConfig(
+        vision_config=VISION | {"model_type": "vit"},
+        token_size=3,
+        pooling="mean",
+        tracks=[{"name": "phase", "size": 3, "exclusive": True}],
+        workflow=workflow_of().to_dict(),
+    )
+    model = Recogniser(config)
+    model.readout.frame_weight = 20 * torch.eye(3)
+    model.out_of_domain = lambda colours: colours.sum(1) < 0.2
+    sampling = FrameSampling(size=8, mean=(0, 0, 0), std=(1, 1, 1), crop=crop, fps=fps)
+    checkpoint = checkpoints.Checkpoint(model, RecogniserProcessor(sampling, PROCEDURE))
+    checkpoint.encoder = FrameEncoder(
+        lambda pixels: pixels.mean((2, 3)), sampling, torch.nn.Linear(1, 1), "colour"
+    )
+    return checkpoint
 
 
 @pytest.fixture
 def command(monkeypatch):
-    monkeypatch.setattr(checkpoints, "load_checkpoint", lambda _: ColourCheckpoint())
+    monkeypatch.setattr(checkpoints, "load_checkpoint", lambda _: colour_checkpoint())
     return lambda *arguments: main(["narrate", "model", *map(str, arguments)])
 
 
@@ -111,7 +119,7 @@ def test_the_page_and_the_saved_analysis_score_as_evaluate_does_across_blank_fra
     video = write_video(tmp_path / "data" / "one.mp4", *runs)
     rows = "one,0,12.5,access\none,12.5,30,repair\none,31,39,closure\n"
     video.with_name("annotations.csv").write_text(f"case,start,end,label\n{rows}")
-    checkpoint = ColourCheckpoint(fps=fps)
+    checkpoint = colour_checkpoint(fps=fps)
     case = read_corpus(video.parent, procedure=PROCEDURE).cases["one"]
     page = narrate(checkpoint, video, tmp_path / "out", truth=case).read_text()
     assert [label for _, _, label in segments(tmp_path / "out")].count(None) == 2
@@ -149,7 +157,7 @@ def test_labels_that_do_not_fit_the_video_are_refused(command, video, tmp_path, 
     assert command(video, "--data", sheet, "--out", tmp_path / "out") == 2
     assert "the labels end at 6:40" in capsys.readouterr().err
     with pytest.raises(InputError, match="`lunch`, unknown to the model"):
-        narrate(ColourCheckpoint(), video, tmp_path / "out", truth={"phase": timeline_of(("lunch", 40))})
+        narrate(colour_checkpoint(), video, tmp_path / "out", truth={"phase": timeline_of(("lunch", 40))})
 
 
 @pytest.mark.parametrize(
@@ -160,14 +168,14 @@ def test_labels_that_do_not_fit_the_video_are_refused(command, video, tmp_path, 
     ],
 )
 def test_one_frame_and_darkness_give_sensible_reports(tmp_path, runs, expected, words):
-    narrate(ColourCheckpoint(), write_video(tmp_path / "odd.mp4", *runs), tmp_path, thumbnails=True)
+    narrate(colour_checkpoint(), write_video(tmp_path / "odd.mp4", *runs), tmp_path, thumbnails=True)
     assert segments(tmp_path) == expected
     assert words in (tmp_path / "narrative.md").read_text()
 
 
 def test_thumbnails_show_the_crop_of_each_sentence_that_the_model_could_see(tmp_path):
     video = write_video(tmp_path / "one.mp4", ("access", 25), (None, 25), ("repair", 25))
-    page = narrate(ColourCheckpoint(crop=(0, 0, 32, 16)), video, tmp_path, thumbnails=True).read_text()
+    page = narrate(colour_checkpoint(crop=(0, 0, 32, 16)), video, tmp_path, thumbnails=True).read_text()
     pictures = [Image.open(io.BytesIO(base64.b64decode(each))) for each in re.findall('base64,(.+?)"', page)]
     assert [(picture.size, np.argmax(picture.getpixel((5, 5)))) for picture in pictures] == [
         ((32, 16), 0),
@@ -176,9 +184,9 @@ def test_thumbnails_show_the_crop_of_each_sentence_that_the_model_could_see(tmp_
 
 
 def test_a_synthetic_video_and_a_training_video_are_marked(video, tmp_path):
-    narrate(ColourCheckpoint(), video, tmp_path)
+    narrate(colour_checkpoint(), video, tmp_path)
     assert len(document(tmp_path)["notices"]) == 1
-    checkpoint = ColourCheckpoint()
+    checkpoint = colour_checkpoint()
     checkpoint.record = TrainingRecord(trained_on=[fingerprint(video)])
     narrate(checkpoint, video, tmp_path, synthetic=True)
     assert re.search(
@@ -193,14 +201,14 @@ def test_a_taken_folder_is_refused_before_the_model_is_loaded(video, tmp_path):
 
 
 def test_a_model_without_a_workflow_is_refused(video, tmp_path):
-    checkpoint = ColourCheckpoint()
+    checkpoint = colour_checkpoint()
     checkpoint.workflow = None
     with pytest.raises(InputError, match="no workflow model"):
         narrate(checkpoint, video, tmp_path)
 
 
 def test_a_model_that_recognises_only_instruments_is_refused(video, tmp_path):
-    checkpoint = ColourCheckpoint()
+    checkpoint = colour_checkpoint()
     checkpoint.scores = lambda features, causal: {"instrument": np.zeros((len(features), 2))}
     with pytest.raises(InputError, match="learnt no phase from video"):
         narrate(checkpoint, video, tmp_path)

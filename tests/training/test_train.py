@@ -58,6 +58,12 @@ def test_the_output_folder_is_the_whole_checkpoint(trained_run):
     assert checkpoint.record.settings["validation_loss"] < 3  # a guess among 500 tokens scores over 6
 
 
+def test_a_saved_state_has_the_names_that_resuming_reads(train):
+    state = train("run", "--max-steps", 1, "--save-steps", 1) / "checkpoint-1"
+    report = SurgAntModel.from_pretrained(state).load_state_dict(weights(state), strict=False)
+    assert (report.unexpected_keys, report.missing_keys) == ([], ["language_model.lm_head.weight"])
+
+
 def test_backbones_do_not_move(trained_run, backbone):
     saved = weights(trained_run)
     for name, weight in weights(Path(backbone("gpt2"))).items():

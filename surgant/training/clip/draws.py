@@ -29,7 +29,7 @@ class Draw(NamedTuple):
 
 
 class EpochSampler(Sampler, TrainerCallback):
-    """Yields an epoch's draws in whole batches, each of one track, lest a step be contrasted with its own phase."""
+    """Yields an epoch's batches. Each has one track, so no step is contrasted with its own phase."""
 
     def __init__(
         self, views: Sequence[View], bank: TextBank, balance: str, batch_size: int, seed: int

@@ -20,7 +20,7 @@ def platt_scaling(
 ) -> tuple[Tensor, Tensor]:
     """Return a scale and a shift for each label, from the logits of held-out cases.
 
-    An overlapping track's labels share the scale, and their shifts are drawn together: some occur in one case.
+    Some instruments occur in one case only, so all share the scale, and their shifts are drawn together.
     """
     labels = sum(track["size"] for track in tracks)
     scale, shift = torch.ones(labels), torch.zeros(labels)

@@ -20,6 +20,7 @@ from modeling_surgant.modeling_recogniser import LabelHead, Recogniser
 from surgant import InputError
 from surgant.data.case import Case
 from surgant.features import FrameEncoder, corpus_features
+from surgant.inference.encoder_blocks import encoder_blocks
 from surgant.training import run
 from surgant.training.arguments import CaseArguments
 from surgant.training.recogniser.cases import HELD_OUT_CASES, TrainingCases, spread
@@ -27,7 +28,7 @@ from surgant.training.recogniser.parts import Schedule, schedule, weights_path, 
 from surgant.training.recogniser.pictures import Draw, PictureStore, draw_pictures
 from surgant.training.recogniser.readout import EncodedCase, ReadoutFit
 from surgant.training.recogniser.targets import LabelledCase, track_columns, track_score
-from surgant.training.recogniser.tuning import encoder_blocks, tune, uses_cpu_bf16
+from surgant.training.recogniser.tuning import tune, uses_cpu_bf16
 
 logger = logging.getLogger(__name__)
 CPU_STEPS, GPU_STEPS = 800, 4000

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from configuration_surgant import RecogniserConfig
 from modeling_surgant.modeling_recogniser import Recogniser
 from modeling_surgant.readout import normalised_scores
 from surgant.data.case import Case
@@ -41,10 +42,7 @@ def fit_recogniser(
     also_encode: Sequence[Case] = (),
 ) -> dict[str, CachedFeatures]:
     """Train in place. Return the features of the filmed cases and of `also_encode`, by name."""
-    config = recogniser.config
-    median = float(np.median([len(case.targets) for case in cases.filmed]))
-    config.mean_memory, config.mean_prior = (share * median for share in RUNNING_MEAN)
-    config.tracks, config.picture_readout = cases.tracks, True
+    configure(recogniser.config, cases)
     blocks = blocks_to_tune(recogniser, cases, arguments)
     held_out = tune_encoder(recogniser, cases, blocks, head_start or {}, arguments) if blocks else None
     encoder, cache = FrameEncoder.of(recogniser, cases.sampling), None
@@ -59,6 +57,13 @@ def fit_recogniser(
     return features
 
 
+def configure(config: RecogniserConfig, cases: TrainingCases) -> None:
+    """Set the tracks, and a running mean that suits the cases' length."""
+    median = float(np.median([len(case.targets) for case in cases.filmed]))
+    config.mean_memory, config.mean_prior = (share * median for share in RUNNING_MEAN)
+    config.tracks, config.picture_readout = cases.tracks, True
+
+
 def fit_readout(
     recogniser: Recogniser,
     cases: TrainingCases,
@@ -68,7 +73,7 @@ def fit_readout(
 ) -> dict[LabelledCase, Tensor]:
     """Fit the out-of-domain check and the read-out. Return the scores that `fit_time` needs.
 
-    `held_out` are a tuned encoder's logits. For a frozen one, it is enough to fit a read-out without the case.
+    `held_out` are a tuned encoder's logits. With a frozen one, only the read-out must not see a case.
     """
     config, size = recogniser.config, recogniser.config.pooled_size
     check = fit_out_of_domain((features[case.name] for case in cases.filmed), negatives[:, :size])
@@ -101,7 +106,7 @@ def fit_readout(
 
 
 def donor_cases(cases: TrainingCases) -> list[LabelledCase]:
-    """Return the seen cases whose errors must teach the temporal model, where one unseen case has to judge it."""
+    """Return seen cases to teach the temporal model its errors, where the only unseen case must judge it."""
     seen = [case for case in cases.filmed if case not in cases.unseen]
     return spread(seen, HELD_OUT_CASES) if len(cases.folds) == 1 else []
 

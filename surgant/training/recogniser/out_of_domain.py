@@ -21,7 +21,7 @@ _BARS = "white", "yellow", "cyan", "lime", "magenta", "red", "blue", "black"
 
 
 def fit_out_of_domain(features: Iterable[Any], negatives: Tensor) -> OutOfDomain:
-    """Learn from each training case's features (samples, F), and from the `negative_pictures`' pooled tokens."""
+    """Learn from each training case's features (samples, F), and the pooled `negative_pictures`."""
     spread = [(case, _spread(len(case))) for case in features]
     frames = torch.cat([case[samples][:, : negatives.shape[1]] for case, samples in spread])
     # A short case repeats its frames, so that every case counts the same.

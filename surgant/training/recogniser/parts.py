@@ -52,7 +52,7 @@ class PartTrainer(Trainer):
 def schedule(
     name: str, steps: int, batch_size: int, learning_rate: float, arguments: CaseArguments
 ) -> Schedule:
-    """Return a schedule that the processes can share. Of the run's length, only a lower --max-steps applies."""
+    """Return a schedule that the processes can share. A lower --max-steps shortens it."""
     steps = min(steps, arguments.max_steps) if arguments.max_steps > 0 else steps
     return Schedule(
         name, max(1, steps), -(-batch_size // arguments.replicas) * arguments.replicas, learning_rate

@@ -100,7 +100,7 @@ class Pictures(Dataset):
 
 
 def augment(pictures: Tensor, variations: Tensor) -> Tensor:
-    """Zoom, turn, shift, mirror and recolour uint8 (N, H, W, 3), by numbers from -1 to 1, into (N, 3, H, W)."""
+    """Move and recolour uint8 (N, H, W, 3), by numbers from -1 to 1, into floats (N, 3, H, W)."""
     zoom, turn, mirror, aspect, across, down, saturation, brightness, gamma = variations[:, :-3].T
     zoom = ZOOM[0] + (ZOOM[1] - ZOOM[0]) * (zoom + 1) / 2
     cos, sin = zoom * (TURN * turn).cos(), zoom * (TURN * turn).sin()

@@ -19,7 +19,7 @@ OVERLAPPING_WEIGHT = 3.5  # on the mean loss of a track whose labels overlap, mo
 
 @dataclass(frozen=True, eq=False)
 class LabelledCase:
-    """`targets` (samples, labels) is 1 where a label holds, 0 where not, and NaN where its track is unknown."""
+    """`targets` (samples, labels) is 1 where a label holds, 0 where not, and NaN where unlabelled."""
 
     case: Case
     targets: Tensor

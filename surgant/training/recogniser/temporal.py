@@ -148,7 +148,7 @@ def _trained(
 
 
 def _scores(modes: Sequence[Tensor], truth: Tensor, track: Any, cases: TrainingCases) -> list[float]:
-    """Return the score of the logits themselves and, for an exclusive track, what the workflow makes of them."""
+    """Score the logits themselves and, for an exclusive track, what the workflow model makes of them."""
     workflow, fps = cases.workflow, cases.sampling.fps
     own = float(np.mean([track_score(logits, truth, track["exclusive"]) for logits in modes]))
     if (name := track["name"]) not in workflow.tracks:
