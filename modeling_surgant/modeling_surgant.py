@@ -102,6 +102,7 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
             attn_implementation=attention,
             **settings,
         )
+        recogniser.config.dtype = torch.float32
         model = cls(config, recogniser.float(), language_model.float())
         # Start close to the embeddings that the language model knows: at their scale, and barely changed.
         scale = model.get_input_embeddings().weight.std().item()

@@ -17,7 +17,7 @@ def test_the_operations_vary_in_order_and_length(operations):
 
 
 def test_the_demo_ends_with_a_report_and_can_be_run_again(backbone, tmp_path, capsys):
-    tiny = ["--encoder", backbone("dinov2"), "--language-model", backbone("gpt2"), "--recognition-only"]
+    tiny = ["--encoder", backbone("dinov2"), "--language-model", backbone("gpt2"), "--max-pairs", "16"]
     report = demo(tmp_path, tiny, pace=0.1)
     printed = capsys.readouterr().out
     assert "synthetic" in report.read_text("utf-8")

@@ -85,10 +85,7 @@ def test_junk_references_change_no_generated_answer(trained_run, operations):
 
 def test_each_cannot_tell_is_an_error(trained_run, operations, monkeypatch):
     checkpoint = load_checkpoint(trained_run)
-    scores = checkpoint.scores
-    monkeypatch.setattr(
-        checkpoint, "scores", lambda *a, **k: {t: s * np.nan for t, s in scores(*a, **k).items()}
-    )
+    checkpoint.recogniser.out_of_domain.threshold.fill_(-1)
     rows = evaluate(checkpoint, data=operations, moments=0).rows
     for system in ("frame", "online"):
         assert (rows[system]["phase_accuracy"], rows[system]["phase_unparsed"]) == (0, 100)

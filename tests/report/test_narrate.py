@@ -209,7 +209,7 @@ def test_a_model_without_a_workflow_is_refused(video, tmp_path):
 
 def test_a_model_that_recognises_only_instruments_is_refused(video, tmp_path):
     checkpoint = colour_checkpoint()
-    checkpoint.scores = lambda features, causal: {"instrument": np.zeros((len(features), 2))}
+    checkpoint.recogniser.config.tracks = [{"name": "instrument", "size": 3, "exclusive": False}]
     with pytest.raises(InputError, match="learnt no phase from video"):
         narrate(checkpoint, video, tmp_path)
 
