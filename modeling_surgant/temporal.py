@@ -42,10 +42,9 @@ class WindowAttention(nn.Module):
         within = (offsets >= 0) & (offsets <= span - window)
         visible = within & around(interleaved(present[..., None])).mT | (offsets == window)
         bias = self.offset_bias(offsets.clamp(0, 2 * window)).permute(2, 0, 1)
-        mixed = scaled_dot_product_attention(
-            *(block.unflatten(-1, (self.heads, -1)).transpose(1, 2) for block in blocks),
-            attn_mask=bias.where(visible[:, None], -torch.inf).to(queries.dtype),
-        )
+        queries, keys, values = (block.unflatten(-1, (self.heads, -1)).transpose(1, 2) for block in blocks)
+        mask = bias.where(visible[:, None], -torch.inf).to(queries.dtype)
+        mixed = scaled_dot_product_attention(queries, keys, values, attn_mask=mask)
         mixed = mixed.transpose(1, 2).reshape(batch, spacing, -1, states.shape[-1])
         return self.out(mixed.transpose(1, 2).flatten(1, 2)[:, :length])
 

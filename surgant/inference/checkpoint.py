@@ -68,7 +68,7 @@ class Checkpoint:
     @cached_property
     def answerer(self) -> Answerer | None:
         """The language model's way of answering, if there is one."""
-        return Answerer(self.model, self.processor) if self.has_language_model else None  # type: ignore[arg-type]
+        return Answerer(self.model, self.processor) if self.has_language_model else None
 
     @cached_property
     def record(self) -> TrainingRecord:

@@ -185,7 +185,9 @@ def test_the_disk_is_announced_and_checked_before_any_is_used(
     with caplog.at_level(logging.INFO, "surgant"):
         assert main(command(tmp_path / "run", [cholec80], f"{QUICK} --fps 20")) == 0
     chunks = [load_file(path)["features"] for path in tmp_path.glob("cache/features/*/*.safetensors")]
-    written = sum(chunk.nbytes for chunk in chunks if chunk.ndim == 3)  # tokens, not the recogniser's features
+    written = sum(
+        chunk.nbytes for chunk in chunks if chunk.ndim == 3
+    )  # tokens, not the recogniser's features
     assert f"needs {written / 1e6:.1f} MB" in caplog.text
 
 

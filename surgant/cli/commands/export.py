@@ -1,4 +1,4 @@
-"""Copy a SurgAnt checkpoint: whole, with LoRA merged, or as only its trained tensors."""
+"""Copy a checkpoint: whole, with LoRA merged, or as only its trained tensors."""
 
 import argparse
 from pathlib import Path

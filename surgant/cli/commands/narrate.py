@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a checkpoint of either kind: a folder or a Hub id")
+    parser.add_argument("model", metavar="MODEL", help="a checkpoint's folder or Hub name")
     parser.add_argument(
         "videos", type=Path, nargs="+", metavar="VIDEO", help="a file, or a folder of parts or of frames"
     )

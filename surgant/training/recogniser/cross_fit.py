@@ -176,7 +176,7 @@ def _fresh_head(recogniser: Recogniser, head_start: HeadStart) -> LabelHead:
     head = LabelHead(recogniser.config).requires_grad_(False).to(recogniser.device)
     for weight in head.parameters():
         nn.init.zeros_(weight)
-    head.patch.bias -= 2  # most instruments are absent
+    nn.init.constant_(head.patch.bias, -2)  # most instruments are absent
     for track, columns in track_columns(recogniser.config.tracks):
         if track["name"] in head_start:
             head.picture.weight[columns], head.picture.bias[columns] = head_start[track["name"]]

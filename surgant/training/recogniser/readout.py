@@ -82,7 +82,10 @@ class ReadoutFit:
             folds = [each for fold, each in enumerate(self._moments) if fold != without]
             if not (found := [each[track["name"]] for each in folds if track["name"] in each]):
                 continue
-            moments, cases = (sum(parts) for parts in zip(*found, strict=True))
+            moments, cases = (
+                torch.stack([total for total, _ in found]).sum(0),
+                sum(count for _, count in found),
+            )
             in_time = _solve(moments, cases, track["exclusive"])
             change, frame = in_time[:-1].chunk(2)
             readout.frame_weight[:size, columns] = change + FRAME_SCALE * frame

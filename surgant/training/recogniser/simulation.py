@@ -67,7 +67,7 @@ class SimulatedCases(Dataset):
             steps = own[self._steps(len(own), random)]
             rows, targets = self._rows[steps], self._truth[steps]
         else:
-            targets = self._timelines[random.integers(len(self._timelines))].targets.numpy()
+            targets = self._timelines[int(random.integers(len(self._timelines)))].targets.numpy()
             targets = targets[self._steps(len(targets), random)]
             rows = self._donated(targets, random)
         scores = rows[:, -self._labels :]

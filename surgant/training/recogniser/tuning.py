@@ -26,7 +26,7 @@ CASES_FOR_FULL_PHASE_WEIGHT = 16
 
 def uses_cpu_bf16(recogniser: Recogniser, arguments: CaseArguments) -> bool:
     """Say whether this CPU has bf16 instructions, and the encoder is large enough to gain from them."""
-    capable = getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16", False)
+    capable = hasattr(torch.cpu, "get_capabilities") and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     is_large = recogniser.vision_tower.num_parameters() > 10**6
     return arguments.use_cpu and arguments.allows_bf16 and capable and is_large
 
