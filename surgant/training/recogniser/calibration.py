@@ -12,6 +12,7 @@ from modeling_surgant.readout import Readout
 from surgant.training.recogniser.targets import LabelledCase, track_columns
 
 INSTRUMENT_SHARE = 0.5  # the pictures already tell the read-out some of what the instruments do
+OWN_SLOPE = 0.15  # how freely a label's scale may differ from its track's
 ROWS_A_CASE = 500
 
 
@@ -20,7 +21,7 @@ def platt_scaling(
 ) -> tuple[Tensor, Tensor]:
     """Return a scale and a shift for each label, from the logits of held-out cases.
 
-    Some instruments occur in one case only, so all share the scale, and their shifts are drawn together.
+    Some instruments occur in one case only, so each one's scale and shift are drawn towards the track's.
     """
     labels = sum(track["size"] for track in tracks)
     scale, shift = torch.ones(labels), torch.zeros(labels)
@@ -31,10 +32,13 @@ def platt_scaling(
         truth = torch.cat([_thinned(case.targets[:, columns]) for case in logits])
         known = ~(said + truth).isnan()
         if len(truth[known].unique()) == 2:
-            inputs = torch.column_stack([said[known], torch.eye(track["size"])[known.nonzero()[:, 1]]])
-            model = LogisticRegression(C=0.05, max_iter=1000).fit(inputs.double(), truth[known])
-            if (slope := model.coef_[0, 0]) > 0:
-                scale[columns], shift[columns] = slope, torch.tensor(model.coef_[0, 1:] + model.intercept_)
+            which, rows = torch.eye(track["size"])[known.nonzero()[:, 1]], said[known][:, None]
+            inputs = torch.cat([rows, OWN_SLOPE * rows * which, which], 1)
+            model = LogisticRegression(C=0.1, max_iter=1000).fit(inputs.double(), truth[known])
+            shared, own, shifts = torch.tensor(model.coef_[0]).split([1, track["size"], track["size"]])
+            if shared > 0:
+                scale[columns] = (shared + OWN_SLOPE * own).clamp(min=shared / 2)
+                shift[columns] = shifts + model.intercept_[0]
     return scale, shift
 
 

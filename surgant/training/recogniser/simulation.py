@@ -16,13 +16,11 @@ from configuration_surgant import RecogniserConfig
 from surgant.training.recogniser.targets import LabelledCase, track_columns
 
 LONGEST = 512  # steps in a sequence
-PACE = 0.3  # the largest change of a case's speed, as a natural logarithm
+# The largest change of a phase's speed, as a natural logarithm. Durations are the workflow model's to learn.
+PACE = 1.0
 LATE_START_SHARE = 0.25
 CANDIDATES = 12  # donor frames among which the one with the most similar labels is taken
-BIAS, NOISE = (
-    0.7,
-    0.3,
-)  # the spread of what is added to each label's logit: for a whole sequence, and for a step
+NOISE = 0.3  # the spread of what is added to each label's logit: once for a sequence, and again at each step
 CASES_FOR_REAL_SEQUENCES = 20  # with so many scored cases, half of the sequences are theirs as they are
 
 
@@ -64,21 +62,23 @@ class SimulatedCases(Dataset):
         random = np.random.default_rng([self._seed, index])
         if random.random() < self._real_share:
             own = np.flatnonzero(self._owner == random.integers(self._owner[-1] + 1))
-            steps = own[self._steps(len(own), random)]
+            steps = own[self._steps(self._phase[own], random)]
             rows, targets = self._rows[steps], self._truth[steps]
         else:
             targets = self._timelines[int(random.integers(len(self._timelines)))].targets.numpy()
-            targets = targets[self._steps(len(targets), random)]
+            targets = targets[self._steps(self._phases(targets), random)]
             rows = self._donated(targets, random)
         scores = rows[:, -self._labels :]
-        scores += BIAS * random.normal(size=self._labels) + NOISE * random.normal(size=scores.shape)
+        scores += NOISE * (random.normal(size=self._labels) + random.normal(size=scores.shape))
         return {"rows": torch.from_numpy(rows), "targets": torch.from_numpy(targets)}
 
-    def _steps(self, length: int, random: np.random.Generator) -> NDArray[np.int64]:
-        spacing = self._stride * np.exp(random.uniform(-PACE, PACE))
-        is_late = random.random() < max(LATE_START_SHARE, 1 - LONGEST * spacing / length)
-        start = random.uniform(0, 0.75 * length) if is_late else 0
-        return np.arange(start, length, spacing)[:LONGEST].astype(int).clip(max=length - 1)
+    def _steps(self, phases: NDArray, random: np.random.Generator) -> NDArray[np.int64]:
+        """Return the samples of a sequence, in which each phase runs at a speed of its own."""
+        slowness = np.exp(random.uniform(-PACE, PACE, phases.max() + 2))[phases + 1]
+        ends = np.cumsum(slowness) / self._stride
+        is_late = random.random() < max(LATE_START_SHARE, 1 - LONGEST / ends[-1])
+        start = random.uniform(0, 0.75 * ends[-1]) if is_late else 0
+        return np.searchsorted(ends, np.arange(start, ends[-1])[:LONGEST])
 
     def _donated(self, targets: NDArray, random: np.random.Generator) -> NDArray:
         """Stretch one donor's run of each phase over the target's, which keeps errors that last."""
