@@ -103,7 +103,10 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
             **settings,
         )
         recogniser.config.dtype = torch.float32
+        # transformers initialises every layer that it did not load itself, the recogniser's trained ones too.
+        trained = {name: tensor.clone() for name, tensor in recogniser.state_dict().items()}
         model = cls(config, recogniser.float(), language_model.float())
+        recogniser.load_state_dict(trained)
         # Start close to the embeddings that the language model knows: at their scale, and barely changed.
         scale = model.get_input_embeddings().weight.std().item()
         with torch.no_grad():

@@ -26,7 +26,9 @@ def export(model: str | Path, out: Path, *, merged: bool = False, trained_only: 
     source = checkpoint_folder(model)
     with loading(source):
         if model_type(source) == "clip":
-            raise InputError(f"{model} is a stock CLIP model, which has no other form. Publish it as it is.")
+            raise InputError(
+                f"{model} is a stock CLIP model. Publish it as it is, or export its `recogniser` folder."
+            )
         loaded = load_model(source)
     if merged and not hasattr(loaded, "merge_lora"):
         raise InputError(f"{model} has no language model, so no LoRA to merge. Leave out --merged.")

@@ -79,6 +79,8 @@ class RunningCase:
 
     def add_frame(self, frame: Any, time: float) -> None:
         """Take the next sample: a PIL image or uint8 RGB (H, W, 3), shown `time` seconds in."""
+        if not (last := self._times[-1] if self._times else 0) <= time <= MAX_CASE_SECONDS:
+            raise InputError(f"The time must be between {last:g} s and {MAX_CASE_SECONDS:g} s, not {time:g}.")
         self._add([time], self.checkpoint.encoder(self.checkpoint.sampling.resize(frame)[None]))
 
     @property

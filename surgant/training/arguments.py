@@ -91,11 +91,6 @@ class CaseArguments(TrainingArguments):
             use_all_cores()
             keep_freed_memory()
 
-    @property
-    def replicas(self) -> int:
-        """How many devices share a batch."""
-        return self.world_size * max(1, self.n_gpu)
-
     def _refuse_unworkable(self) -> None:
         if (self.tuned_blocks or 0) < 0:
             raise ValueError("--tuned-blocks must be 0 or more.")

@@ -106,7 +106,7 @@ def without_validation(arguments: Arguments) -> Arguments:
     """Return the arguments for a run that has no validation cases: its last weights are the ones kept."""
     plain = copy.copy(arguments)
     plain.eval_strategy, plain.load_best_model_at_end = IntervalStrategy.NO, False
-    plain.metric_for_best_model = None
+    plain.metric_for_best_model, plain.eval_on_start = None, False
     if plain.save_strategy == "best":
         plain.save_strategy = SaveStrategy.STEPS
     return plain

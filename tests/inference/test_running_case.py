@@ -23,6 +23,9 @@ def test_a_frame_at_a_time_equals_the_video_so_far(trained_run, operations):
         s[:3] for s in whole.timelines()["phase"]
     ]
     assert live.timelines()["phase"].end == 104
+    for time in (99, float("nan")):
+        with pytest.raises(InputError, match="between 100 s"):
+            live.add_frame(open_video(video).frames_at([0])[0], time)
 
 
 def test_a_case_without_frames_has_no_forecast(trained_run):

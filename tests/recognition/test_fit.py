@@ -80,7 +80,7 @@ def test_platt_scaling_undoes_overconfidence():
     honest = {case: 2 * torch.randn(case.targets.shape, generator=generator) for case in cases.filmed}
     for case, logits in honest.items():
         case.targets[:] = logits.sigmoid().bernoulli(generator=generator)
-    scale, shift = platt_scaling({case: 4 * logits + 2 for case, logits in honest.items()}, cases.tracks)
+    scale, shift = platt_scaling({case: 4 * logits + 2 for case, logits in honest.items()}, cases)
     assert scale.tolist() == pytest.approx([1] * 4 + [0.25] * 3, abs=0.02)
     assert shift.tolist() == pytest.approx([0] * 4 + [-0.5] * 3, abs=0.15)
 
@@ -105,6 +105,12 @@ def test_gaps_missing_tracks_and_blank_video_teach_nothing_wrong():
     assert list(scores) == ["phase"]
     assert accuracy(scores["phase"][:-1], case) > 0.95
     assert scores["phase"][-1].isnan().all()
+
+
+def test_a_track_that_one_case_teaches_is_not_calibrated_on_that_case():
+    (second, frames), others = make_case(1), [make_case(0)]
+    others.append((replace(second, tracks={"instrument": second.tracks["instrument"]}), frames))
+    assert Workflow.from_dict(fit(others).config.workflow).reliability["phase"].cases == 0
 
 
 @pytest.mark.parametrize("frame", [SURGERY, BLANK])

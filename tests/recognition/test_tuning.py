@@ -14,7 +14,7 @@ from benchmarks import look_alike_phases
 from modeling_surgant.modeling_recogniser import Recogniser
 from surgant.cli.main import main
 from surgant.inference.checkpoint import load_checkpoint
-from surgant.training.recogniser import cross_fit, fit
+from surgant.training.recogniser import cross_fit, fit, temporal
 from surgant.training.recogniser.parts import WORK_FOLDER, PartTrainer
 from surgant.training.recogniser.pictures import VARIATIONS, ZOOM, augment, draw_pictures
 from surgant.training.recogniser.temporal import best_share
@@ -67,6 +67,32 @@ def test_a_recogniser_has_no_language_model_and_loads_by_the_auto_classes(tuned_
     assert [one["answer"] for one in asked] == [
         one["answer"] for one in processor.describe(forecast).values()
     ]
+
+
+def test_adding_the_language_model_changes_nothing_in_the_recogniser(default_flags, tmp_path, monkeypatch):
+    monkeypatch.setattr(temporal, "best_share", lambda scores: 1)
+    with_language = [flag for flag in default_flags if flag != "--recognition-only"]
+    state = tmp_path / "whole/checkpoint-3"
+    runs = {
+        "alone": default_flags,
+        "whole": [*with_language, "--save-steps", "3", "--eval-on-start"],
+        "carried on": [
+            *with_language,
+            "--save-steps",
+            "3",
+            "--resume-from-checkpoint",
+            str(state),
+            "--seed",
+            "1",
+        ],
+    }
+    for name, flags in runs.items():
+        assert main(["train", *flags, *SHORT, "--output-dir", str(tmp_path / name)]) == 0
+    alone, *others = (load_checkpoint(tmp_path / name).recogniser for name in runs)
+    assert alone.temporal and alone.label_head
+    for other in others:
+        assert_close(other.state_dict(), alone.state_dict(), atol=0, rtol=0)
+        assert other.config.workflow == alone.config.workflow
 
 
 def test_tuning_teaches_the_encoder_the_instruments(train, operations, capsys):
@@ -187,7 +213,7 @@ def test_a_share_of_the_temporal_model_must_lower_no_measure():
     assert best_share({0: [[50, 70]], 0.5: [[55, 71]], 1: [[60, 70]]}) == 1
     assert best_share({0: [[50, 70]], 0.5: [[55, 71]], 1: [[90, 69]]}) == 0.5
     assert best_share({0: [[50, 70]], 0.5: [[50, 70]], 1: [[49, 80]]}) == 0
-    assert best_share({0: [], 0.5: [], 1: []}) == 0
+    assert best_share({0: [[50], [50], [50]], 1: [[80], [45], [45]]}) == 0  # one case is luck
 
 
 def test_every_parts_curve_reaches_the_logger(train, monkeypatch):

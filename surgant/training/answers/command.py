@@ -10,6 +10,7 @@ from pathlib import Path
 from torch import Tensor
 from transformers import set_seed
 
+from modeling_surgant.modeling_recogniser import Recogniser
 from modeling_surgant.modeling_surgant import SurgAntModel
 from modeling_surgant.publishing import Source
 from processing_surgant.processing_recogniser import RecogniserProcessor
@@ -21,7 +22,8 @@ from surgant.data.read import read_corpus
 from surgant.features import CachedFeatures, FrameEncoder, corpus_features
 from surgant.inference.encoders import load_encoder
 from surgant.inference.language_models import join, load_with_tokenizer
-from surgant.inference.model_files import save_parts
+from surgant.inference.loading import loading
+from surgant.inference.model_files import load_model, save_parts
 from surgant.inference.record import TrainingRecord
 from surgant.questions import CaseQuestions
 from surgant.training import run
@@ -34,7 +36,7 @@ from surgant.training.provenance import inherited_fingerprints, save_provenance
 from surgant.training.recogniser.cases import TrainingCases
 from surgant.training.recogniser.cross_fit import blocks_to_tune
 from surgant.training.recogniser.fit import fit_recogniser
-from surgant.training.recogniser.parts import WORK_FOLDER, clean_up
+from surgant.training.recogniser.parts import WORK_FOLDER, clean_up, delete_features
 
 logger = logging.getLogger(__name__)
 _MODEL_FLAGS = ("num_frames", "fusion", "use_gru", "use_gate", "lora_dropout")
@@ -81,11 +83,13 @@ def train_split(corpus: Corpus, arguments: AnswerArguments, split: Split) -> Non
     in_encoder = inherited_fingerprints([arguments.encoder], tested)
     inherited = in_encoder | inherited_fingerprints(filter(None, [arguments.resume_from_checkpoint]), tested)
     run.refuse_another(arguments, seen)
+    carried_on = _recogniser_of_other_run(arguments)
+    recogniser = carried_on or recogniser
     encoder, cases = FrameEncoder.of(recogniser.to(arguments.device), sampling), None
-    if arguments.preset != "paper":
+    if arguments.preset != "paper" and not carried_on:
         cases = TrainingCases.of(corpus.procedure, seen, encoder, in_encoder)
     if cases is None and arguments.recognition_only:
-        raise InputError("--recognition-only needs cases with video and labelled segments.")
+        raise InputError("--recognition-only needs cases with video and labelled phases, steps or gestures.")
     if cases is None or not blocks_to_tune(recogniser, cases, arguments):
         features = corpus_features(seen, encoder)  # before the folder is claimed: they need none of it
 
@@ -113,8 +117,23 @@ def train_split(corpus: Corpus, arguments: AnswerArguments, split: Split) -> Non
             save_parts(model, processor, folder)
             replace(TrainingRecord.load(folder), settings=settings).save(folder)
         finish(arguments, arguments.data, any(case.parts for case in tested))
+        delete_features(arguments)
     run.remove_states(arguments)
     clean_up(arguments)
+
+
+def _recogniser_of_other_run(arguments: AnswerArguments) -> Recogniser | None:
+    """Return the recogniser in a state from elsewhere: its language model has learnt those features."""
+    state = Path(arguments.resume_from_checkpoint or arguments.output_dir).resolve()
+    if state.is_relative_to(Path(arguments.output_dir).resolve()):
+        return None
+    if arguments.recognition_only or not (state / "config.json").is_file():
+        raise InputError(
+            f"{state} is not a language model's saved state. To start from a run, use --encoder."
+        )
+    with loading(state):
+        recogniser = load_model(state).recogniser
+    return recogniser if recogniser.config.tracks else None
 
 
 def _train_answers(

@@ -75,6 +75,11 @@ class ClipArguments(CaseArguments):
         """Whether `--preset paper` was given."""
         return self.preset == "paper"
 
+    @property
+    def replicas(self) -> int:
+        """How many devices share a batch."""
+        return self.world_size * max(1, self.n_gpu)
+
     def recipe(self, of_gestures: bool) -> Recipe:
         """Return a stage's settings: the flags, then the preset's."""
         preset = (_PAPER_GESTURES if of_gestures else _PAPER_PHASES) if self.follows_paper else _DEFAULT

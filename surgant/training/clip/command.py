@@ -20,7 +20,7 @@ from surgant.training.clip.contrastive import load_for_stage, save_stage, stage_
 from surgant.training.clip.plan import Stage, read_stages, with_splits
 from surgant.training.clip.recogniser import recogniser_from
 from surgant.training.finish import finish
-from surgant.training.recogniser.parts import clean_up
+from surgant.training.recogniser.parts import clean_up, delete_features
 from surgant.training.run import claimed, refuse_another, refuse_finished, train_each_split
 
 
@@ -33,7 +33,10 @@ def main(argv: Sequence[str]) -> None:
         raise InputError(
             f"{state} is not a state of the run in {folder}. To start from its weights, use --clip."
         )
-    stages = read_stages(arguments, load_for_stage(arguments.base_model, arguments).config)
+    config = load_for_stage(arguments.base_model, arguments).config
+    if (arguments.tuned_blocks or 0) > (depth := config.vision_config.num_hidden_layers):
+        raise InputError(f"This CLIP's image tower has {depth} blocks. Lower --tuned-blocks.")
+    stages = read_stages(arguments, config)
     train_each_split(arguments, stages[-1].corpus, partial(_train_split, arguments, stages))
     if arguments.compare and arguments.should_save:
         print(report_comparison(folder))
@@ -71,4 +74,5 @@ def _train_split(run: ClipArguments, stages: Sequence[Stage], fold: ClipArgument
             record_comparison(trained, checkpoint, fold)
         del model, checkpoint
         finish(fold, [stage.source, *fold.data], has_test_video=bool(stage.filmed(stage.split.test)))
+        delete_features(fold)
     clean_up(fold)

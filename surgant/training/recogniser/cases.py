@@ -52,6 +52,7 @@ class TrainingCases:
             count = counts.get(case.name) or len(sampling.sample_times(case.labelled_end))
             labelled.append(labelled_case(case, np.arange(count) / sampling.fps, procedure, tracks))
         labelled = [each for each in labelled if not each.targets.isnan().all()]
+        labelled.sort(key=lambda each: sorted(each.case.tracks))  # so that folds share out a rare track
         filmed, workflow = [each for each in labelled if each.case.parts], fit_workflow(procedure, cases)
         if workflow is None or not filmed:
             return None
@@ -67,6 +68,16 @@ class TrainingCases:
     def folds(self) -> list[list[LabelledCase]]:
         """The unseen cases in two halves, as far as there are any."""
         return [fold for fold in (self.unseen[::2], self.unseen[1::2]) if fold]
+
+    @property
+    def checked_tracks(self) -> list[str]:
+        """The tracks on which held-out scores mean something: they are taught without either fold."""
+
+        def is_taught(name: str, fold: Sequence[LabelledCase]) -> bool:
+            return any(each.case.tracks.get(name) for each in self.filmed if each not in fold)
+
+        names = (track["name"] for track in self.tracks)
+        return [name for name in names if all(is_taught(name, fold) for fold in self.folds)]
 
 
 def spread(items: Sequence[Item], most: int) -> list[Item]:

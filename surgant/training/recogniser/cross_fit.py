@@ -132,9 +132,9 @@ def _stored_pictures(
             store.keep(case, wanted[case])
         run.wait_for_everyone(arguments)
         yield store
-    finally:
-        if arguments.should_save:
-            shutil.rmtree(folder, ignore_errors=True)
+        run.wait_for_everyone(arguments)
+    finally:  # in every process, since the others are killed if one fails
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _encoded(

@@ -19,7 +19,12 @@ from surgant.data.case import Case
 from surgant.features import CachedFeatures, FrameEncoder, corpus_features
 from surgant.inference.workflows import calibrate_workflow
 from surgant.training.arguments import CaseArguments
-from surgant.training.recogniser.calibration import calibrate, instrument_weights, platt_scaling
+from surgant.training.recogniser.calibration import (
+    calibrate,
+    half_calibrated,
+    instrument_weights,
+    platt_scaling,
+)
 from surgant.training.recogniser.cases import HELD_OUT_CASES, TrainingCases, spread
 from surgant.training.recogniser.cross_fit import HeadStart, blocks_to_tune, tune_encoder, tuned_encoder
 from surgant.training.recogniser.out_of_domain import fit_out_of_domain, negative_pictures
@@ -94,9 +99,11 @@ def fit_readout(
 
     unseen = {case: at_all_samples(case, True) for case in cases.unseen}
     others = {case: at_all_samples(case, False) for case in donor_cases(cases)}
-    scale, shift = platt_scaling(unseen, cases.tracks)
+    scale, shift = platt_scaling(unseen, cases)
     readout = copy.deepcopy(fit.readout())
-    calibrate(readout, scale, shift, instrument_weights(cases.labelled, cases.tracks))
+    instruments, bias = instrument_weights(cases.labelled, cases.tracks)
+    shift += bias
+    calibrate(readout, scale, shift, instruments)
     scored = {
         case: normalised_scores(readout.with_instruments(scale * logits + shift), config)
         for case, logits in (others | unseen).items()
@@ -123,13 +130,17 @@ def fit_time(
         logger.info("No case can be held out, so there is no temporal model, and no calibration.")
     elif arguments.sequence:
         online = fit_temporal(recogniser, cases, scored, arguments)
+    checked = cases.checked_tracks
     examples = (
         (
             case.case,
             np.arange(len(rows)) / cases.sampling.fps,
-            {t: s.numpy() for t, s in recogniser.by_track(rows).items()},
+            {t: s.numpy() for t, s in recogniser.by_track(rows).items() if t in checked},
         )
         for case, rows in spread(list(online.items()), CALIBRATION_CASES)
     )
-    recogniser.config.workflow = calibrate_workflow(cases.workflow, examples).to_dict()
+    workflow = calibrate_workflow(cases.workflow, examples)
+    if recogniser.label_head is not None:  # the scores are those of encoders that learnt less than this one
+        workflow = half_calibrated(cases.workflow, workflow)
+    recogniser.config.workflow = workflow.to_dict()
     recogniser.eval()

@@ -55,7 +55,7 @@ def schedule(
     """Return a schedule that the processes can share. A lower --max-steps shortens it."""
     steps = min(steps, arguments.max_steps) if arguments.max_steps > 0 else steps
     return Schedule(
-        name, max(1, steps), -(-batch_size // arguments.replicas) * arguments.replicas, learning_rate
+        name, max(1, steps), -(-batch_size // arguments.world_size) * arguments.world_size, learning_rate
     )
 
 
@@ -64,10 +64,15 @@ def work_folder(arguments: CaseArguments) -> Path:
     return Path(arguments.output_dir, WORK_FOLDER)
 
 
+def delete_features(arguments: CaseArguments) -> None:
+    """Delete what derives from single frames. Call it while a killed run could still be resumed."""
+    if arguments.should_save:
+        shutil.rmtree(work_folder(arguments) / "features", ignore_errors=True)
+
+
 def clean_up(arguments: CaseArguments) -> None:
     """Empty the work folder of a finished run, but for curves and for states that the flags asked for."""
     if arguments.should_save and (work := work_folder(arguments)).exists():
-        shutil.rmtree(work / "features", ignore_errors=True)
         for path in work.glob(f"*/{WEIGHTS_FILE}"):
             path.unlink()
         for folder in [*work.iterdir(), work]:
@@ -111,7 +116,8 @@ def train_part(
 def _own_arguments(plan: Schedule, arguments: CaseArguments) -> CaseArguments:
     own = run.within(run.without_validation(arguments), f"{WORK_FOLDER}/{plan.name}")
     own.max_steps, own.num_train_epochs, own.gradient_accumulation_steps = plan.steps, 1, 1
-    own.per_device_train_batch_size = plan.batch_size // arguments.replicas
+    own._n_gpu = min(own.n_gpu, 1)  # DataParallel's replicas would share the hook that drops patches
+    own.per_device_train_batch_size = plan.batch_size // arguments.world_size
     own.learning_rate, own.lr_scheduler_type, own.warmup_steps = plan.learning_rate, SchedulerType.LINEAR, 0.1
     own.lr_scheduler_kwargs, own.label_smoothing_factor, own.neftune_noise_alpha = {}, 0.0, None
     own.train_sampling_strategy, own.gradient_checkpointing, own.include_num_input_tokens_seen = (

@@ -19,7 +19,7 @@ FRAME_SCALE = (
     0.3  # the frame is penalised more than its change from the running mean, which generalises better
 )
 SHARPNESS = 8.0  # from regression outputs to logits; calibration refines it
-HEAD_SHARE = 0.3  # of the label head's logits in the scores, where there is one
+MINOR_SHARE = 0.3  # of the weaker of the label head and the ridge fit, where both speak
 RARE = 0.01  # a label with less than this share of a case counts for less than the others
 FOLDS = 5
 ROWS_A_CASE = 1000  # neighbouring samples repeat each other
@@ -93,9 +93,8 @@ class ReadoutFit:
             alone = _solve(moments[size:, size:], cases, track["exclusive"])
             readout.picture_weight[:size, columns] = FRAME_SCALE * alone[:-1]
             readout.picture_bias[columns] = alone[-1]
-        if self._config.label_head:
-            for weight in (readout.frame_weight, readout.picture_weight):
-                weight[size:].fill_diagonal_(HEAD_SHARE)
+            if self._config.label_head:
+                _blend_label_head(readout, size, columns, track["exclusive"])
         return readout
 
     def _inputs(self, case: EncodedCase) -> Tensor:
@@ -103,6 +102,17 @@ class ReadoutFit:
         frames = (case.rows() - self._centre)[:, : self._config.pooled_size]
         change = frames - case.running_mean(self._config)(frames)
         return pad(torch.cat([change, FRAME_SCALE * frames], dim=1), (0, 1), value=1)
+
+
+def _blend_label_head(readout: Readout, size: int, columns: slice, exclusive: bool) -> None:
+    """The head knows no running mean, so it has a say in an exclusive track only for a picture alone."""
+    if exclusive:
+        readout.picture_weight[:, columns] *= MINOR_SHARE
+        readout.picture_bias[columns] *= MINOR_SHARE
+        readout.picture_weight[size:][columns, columns].fill_diagonal_(1)
+    else:
+        for weight in (readout.frame_weight, readout.picture_weight):
+            weight[size:][columns, columns].fill_diagonal_(MINOR_SHARE)
 
 
 def _moments(inputs: Tensor, truth: Tensor, exclusive: bool) -> Tensor:

@@ -1,6 +1,6 @@
 """Sequences for the temporal model: any case's labels, with a recogniser's real errors laid over them.
 
-So cases without video teach it too, and it never learns from scores of frames that the encoder trained on.
+So cases without video teach it too. The errors are those of held-out cases, wherever two can be held out.
 """
 
 from collections.abc import Mapping, Sequence

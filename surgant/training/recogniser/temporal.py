@@ -4,6 +4,7 @@ import copy
 import logging
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ logger = logging.getLogger(__name__)
 LAYERS = 4  # which reach 680 steps, more than a median case
 BATCH_SIZE, LEARNING_RATE, SMOOTHING = 8, 1e-2, 0.02
 STEPS_A_CASE, LEAST_STEPS, CPU_STEPS, GPU_STEPS = 10, 100, 250, 1000
-SHARES = (0.5, 1.0)
+SHARES = (0.0, 0.5, 1.0)
 
 Rows = Mapping[LabelledCase, Tensor]
 
@@ -77,30 +78,24 @@ def fit_temporal(
         model = _trained(f"temporal-fold-{number}", config, others, donors, arguments)
         with torch.no_grad():
             for case in fold:
-                modes = (model(scored[case][None], causal)[0] for causal in (True, False))
-                corrections[case] = [logits - before[case] for logits in modes]
+                corrections[case] = [
+                    model(scored[case][None], causal)[0] - before[case] for causal in (True, False)
+                ]
     share = torch.zeros(labels)
     for track, columns in track_columns(config.tracks):
-        by_share = {
-            each: [
-                _scores(
-                    [before[case][:, columns] + each * mode[:, columns] for mode in modes],
-                    case.targets[:, columns],
-                    track,
-                    cases,
-                )
-                for case, modes in corrections.items()
-                if case.targets[:, columns].nansum()
-            ]
-            for each in (0.0, *SHARES)
-        }
-        share[columns] = chosen = best_share(by_share)
-        if by_share[0]:
+        judges = [case for case in corrections if case.targets[:, columns].nansum()]
+        if judges and track["name"] in cases.checked_tracks:
+            by_share: dict[float, list[list[float]]] = {each: [] for each in SHARES}
+            for case, each in product(judges, SHARES):
+                modes = [(before[case] + each * mode)[:, columns] for mode in corrections[case]]
+                by_share[each].append(_scores(modes, case.targets[:, columns], track, cases))
+            share[columns] = chosen = best_share(by_share)
+            said = ", ".join(f"{np.mean(rows):.1f}% at {each:g}" for each, rows in by_share.items())
             logger.info(
-                "The temporal model has a share of %g in `%s`. On held-out cases: %s.",
-                chosen,
+                "The temporal model's share in `%s` is %g. Held-out cases score %s.",
                 track["name"],
-                ", ".join(f"{np.mean(rows):.1f}% at {each:g}" for each, rows in by_share.items()),
+                chosen,
+                said,
             )
     if share.any():
         recogniser.config.update({"temporal_layers": LAYERS, "temporal_stride": config.temporal_stride})
@@ -114,11 +109,14 @@ def fit_temporal(
 
 
 def best_share(scores: Mapping[float, Sequence[Sequence[float]]]) -> float:
-    """Choose from each share's scores (cases, measures): the best of those that lower no measure's mean."""
-    if not len(scores[0]):
-        return 0.0
-    gains = {share: np.mean(rows, 0) - np.mean(scores[0], 0) for share, rows in scores.items()}
-    return max((share for share in gains if gains[share].min() >= 0), key=lambda share: gains[share].sum())
+    """From each share's scores (cases, measures), pick the best whose gains exceed their standard errors."""
+    gains = {share: np.subtract(rows, scores[0]) for share, rows in scores.items()}
+
+    def is_clear(gain: np.ndarray) -> bool:
+        error = gain.std(0) / math.sqrt(max(1, len(gain) - 1))
+        return bool((gain.mean(0) >= error).all())
+
+    return max((share for share in gains if is_clear(gains[share])), key=lambda share: gains[share].sum())
 
 
 def _trained(
