@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .workflow_chain import Chain, normalised
-from .workflow_evidence import Reliability, Scores, Witness, checked, has_evidence, softmax
+from .workflow_evidence import EvidenceFilter, Reliability, Scores, checked, has_evidence, softmax
 from .workflow_process import Process
 from .workflow_visits import Labelled
 
 SHARPNESSES = 2.0 ** np.arange(6)
 MEMORY_OCTAVES = (-4, -3, -2, -1, 0, 1, 2)  # from the assumed memory
 OCTAVE_COST = 0.2  # how far the sum of the cases' log errors must fall to justify each octave
-LUCKY_ERROR = 0.04  # in a case that is nearly all right, a fall below this is mostly luck
+ERROR_FLOOR = 0.04  # in a case that is nearly all right, a fall below this is mostly luck
 ASSUMED_WORTH = 1.5  # in cases, of the assumed confusion
 
 
@@ -59,7 +59,7 @@ def measured(
             for case, others in zip(thinned, held_out, strict=True)
         ]
         # Logs, so that one odd case does not decide for all.
-        return float(np.log(np.add(errors, LUCKY_ERROR)).sum() + OCTAVE_COST * abs(octaves))
+        return float(np.log(np.add(errors, ERROR_FLOOR)).sum() + OCTAVE_COST * abs(octaves))
 
     memory = assumed.memory * 2 ** min(MEMORY_OCTAVES, key=cost)
     return Reliability(normalised(pooled), memory, sharpness, len(cases))
@@ -100,7 +100,7 @@ def _thinned(case: _Marked, spacing: float) -> _Marked:
 def _error(process: Process, track: str, case: _Marked, reliability: Reliability) -> float:
     """Return the sum of the online and the offline error."""
     labels = process.chain.labels_of(track)
-    lasting, recent, _ = Witness(reliability).hear(case.times, case.scores)
+    lasting, recent, _ = EvidenceFilter(reliability).update(case.times, case.scores)
     online, offline = process.posteriors(case.times, softmax(lasting[:, labels]), from_start=True)
     members = np.eye(case.truth.shape[1])[labels]
     online = normalised(online @ members * softmax(recent))

@@ -16,8 +16,8 @@ Scores = Mapping[str, np.ndarray]
 ASSUMED_ACCURACY = 0.8
 ASSUMED_MEMORY = 40.0  # seconds; a third of a typical visit where that is less
 RECENT_SPAN = 0.1  # as a share of the memory
-HOLD = 3.0  # how many times likelier a label must be to replace the one last named
-CAUTION = 0.35  # the share taken off the log-odds between labels: some errors outlast the memory
+HYSTERESIS = 3.0  # how many times likelier a label must be to replace the one last named
+TEMPERING = 0.35  # the share taken off the log-odds between labels: some errors outlast the memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +47,10 @@ class Reliability:
         """
         return np.tanh(gaps / self.memory)
 
-    def evidence(self, times: np.ndarray, scores: np.ndarray, heard: float = -np.inf) -> np.ndarray:
-        """Return the log-likelihood that each sample adds, the last evidence having come at `heard`."""
+    def evidence(self, times: np.ndarray, scores: np.ndarray, last_time: float = -np.inf) -> np.ndarray:
+        """Return the log-likelihood that each sample adds, the last evidence having come at `last_time`."""
         logs, shown = np.zeros_like(scores), has_evidence(scores)
-        novelty = self.novelty(np.diff(times[shown], prepend=heard))
+        novelty = self.novelty(np.diff(times[shown], prepend=last_time))
         logs[shown] = novelty[:, None] * self.log_likelihoods(scores[shown])
         return logs
 
@@ -68,7 +68,7 @@ class Reliability:
         return replace(self, confusion=confusion, memory=doubt * self.memory)
 
 
-class Witness:
+class EvidenceFilter:
     """Weighs one track's scores as they arrive, batch after batch.
 
     Lasting evidence builds up slowly, so alone it would name each new label late. Recent evidence is the mean
@@ -77,11 +77,11 @@ class Witness:
 
     def __init__(self, reliability: Reliability) -> None:
         self._reliability = reliability
-        self._heard, self._novelty = -np.inf, 1.0  # of the last sample that had evidence
+        self._last_time, self._novelty = -np.inf, 1.0  # of the last sample that had evidence
         self._mean = np.zeros(len(reliability.confusion))
         self._named = 0
 
-    def hear(self, times: np.ndarray, scores: np.ndarray | None) -> tuple[np.ndarray, ...]:
+    def update(self, times: np.ndarray, scores: np.ndarray | None) -> tuple[np.ndarray, ...]:
         """Take the next samples. Return the lasting and the recent evidence at each, and its freshness.
 
         Freshness is near 1 while samples come thick and fast, and 0 for a lone one or long after the last.
@@ -89,25 +89,25 @@ class Witness:
         if scores is None:
             scores = np.full((len(times), len(self._mean)), np.nan)
         reliability, shown = self._reliability, has_evidence(scores)
-        lasting = reliability.evidence(times, scores, self._heard)
-        heard = np.append(self._heard, times[shown])
-        gaps = np.diff(heard)
+        lasting = reliability.evidence(times, scores, self._last_time)
+        shown_at = np.append(self._last_time, times[shown])
+        gaps = np.diff(shown_at)
         means = np.vstack([self._mean, reliability.log_likelihoods(scores[shown])])
         for sample, kept in enumerate(np.exp(-gaps / (RECENT_SPAN * reliability.memory)).tolist(), 1):
             means[sample] += kept * (means[sample - 1] - means[sample])
         novelty = np.append(self._novelty, reliability.novelty(gaps))
-        self._heard, self._novelty, self._mean = heard[-1], novelty[-1], means[-1]
+        self._last_time, self._novelty, self._mean = shown_at[-1], novelty[-1], means[-1]
         latest = np.cumsum(shown)
-        freshness = (1 - novelty[latest]) * np.exp((heard[latest] - times) / reliability.memory)
+        freshness = (1 - novelty[latest]) * np.exp((shown_at[latest] - times) / reliability.memory)
         return lasting, freshness[:, None] * means[latest], freshness
 
-    def steadying(self, chances: np.ndarray, freshness: np.ndarray) -> np.ndarray:
+    def hysteresis(self, chances: np.ndarray, freshness: np.ndarray) -> np.ndarray:
         """Return factors on each sample's chances, against flicker and overconfidence."""
         held = chances.clip(1e-12)
-        for row, favour in zip(held, (HOLD**freshness).tolist(), strict=True):
+        for row, favour in zip(held, (HYSTERESIS**freshness).tolist(), strict=True):
             row[self._named] *= favour
             self._named = row.argmax()
-        return held ** (1 - CAUTION * freshness[:, None]) / chances.clip(1e-12)
+        return held ** (1 - TEMPERING * freshness[:, None]) / chances.clip(1e-12)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

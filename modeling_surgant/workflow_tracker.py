@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .forecast import Forecast, TimeLeft, choices
 from .workflow_chain import Chain, normalised
-from .workflow_evidence import Reliability, Scores, Witness, checked, has_evidence, softmax
+from .workflow_evidence import EvidenceFilter, Reliability, Scores, checked, has_evidence, softmax
 from .workflow_instruments import INSTRUMENT, InstrumentUse, in_use, sigmoid
 from .workflow_outlook import Countdown, Outlook
 from .workflow_process import Process
@@ -96,7 +96,7 @@ class Tracker:
     def __init__(self, forecaster: Forecaster, from_start: bool) -> None:
         self._forecaster = forecaster
         self._beliefs = [process.start(from_start) for process in forecaster.processes]
-        self._witnesses = {track: Witness(each) for track, each in forecaster.reliability.items()}
+        self._filters = {track: EvidenceFilter(each) for track, each in forecaster.reliability.items()}
         self._time = 0.0 if from_start else None
 
     def update(self, time: float, scores: Mapping[str, ArrayLike] | None) -> Forecast:
@@ -124,12 +124,14 @@ class Tracker:
         """Move each chain's belief through these samples, and return its beliefs at the wanted ones."""
         gaps = np.diff(times, prepend=times[0] if self._time is None else self._time).tolist()
         self._time = float(times[-1])
-        heard = {track: witness.hear(times, scores.get(track)) for track, witness in self._witnesses.items()}
+        evidence = {track: each.update(times, scores.get(track)) for track, each in self._filters.items()}
         places = {sample: place for place, sample in enumerate(wanted.tolist())}
         found = []
         for process, belief in zip(self._forecaster.processes, self._beliefs, strict=True):
             members = {track: self._forecaster.outlooks[track].current for track in process.chain.tracks}
-            logs = np.sum([np.matmul(heard[track][:2], table.T) for track, table in members.items()], axis=0)
+            logs = np.sum(
+                [np.matmul(evidence[track][:2], table.T) for track, table in members.items()], axis=0
+            )
             lasting, recent = map(softmax, logs)
             visits, kept = np.empty_like(lasting), np.empty((len(wanted), *belief.shape))
             for sample, gap in enumerate(gaps):
@@ -139,7 +141,7 @@ class Tracker:
                     kept[places[sample]] = belief
             for track, table in members.items():
                 chances = normalised(visits * recent) @ table
-                recent *= self._witnesses[track].steadying(chances, heard[track][2]) @ table.T
+                recent *= self._filters[track].hysteresis(chances, evidence[track][2]) @ table.T
             kept *= recent[wanted, None, None]
             found.append(kept / kept.sum((1, 2, 3), keepdims=True))
         return found
