@@ -40,7 +40,7 @@ def costs(root: Path, count: int, minutes: int) -> dict[str, float]:
     models = f"--encoder {root}/encoder --language-model {root}/language"
     commands = {
         "train": f"train {data} {split} {models} --max-pairs 0 --max-steps 20 --no-score-test-cases "
-        f"--validation-pairs 50 --disable-tqdm true --output-dir {run}",
+        f"--tuned-blocks 0 --no-sequence --validation-pairs 50 --disable-tqdm true --output-dir {run}",
         "evaluate": f"evaluate {run} {data} --moments 0",
         "narrate": f"narrate {run} {folder}/data/videos/video01.mp4 --out {folder}/report",
     }

@@ -199,9 +199,7 @@ def test_the_temporal_model_learns_phases_that_differ_only_by_their_past(backbon
         out, flags = tmp_path / f"{cases}{len(flags)}", ["--use-cpu", "--tuned-blocks", "0", *flags]
         return look_alike_phases.scores(tmp_path / "data", backbone("dinov2"), out, cases, flags)
 
-    two, five, forty = (
-        scores(cases, "--max-steps", steps) for cases, steps in ((2, "20"), (5, "20"), (40, "120"))
-    )
+    two, five, forty = scores(2, "--no-sequence"), scores(5, "--max-steps", "20"), scores(40)
     without = scores(40, "--no-sequence")
     # The two repairs are a third of the time, so guessing between them scores at most about 85.
     assert max(forty["frame"], without["online"], without["offline"]) < 88
