@@ -125,6 +125,7 @@ def test_drafting_equals_generate_on_a_trained_model(ask, video):
 @pytest.mark.parametrize("kind", ["gpt2", "qwen3", "mistral"])
 def test_drafting_equals_generate_when_every_draft_is_wrong(backbone, kind):
     torch.manual_seed(0)
+    torch.manual_seed(0)
     model, processor = build(backbone("vit"), backbone(kind), builtin("cholec80"), fps=1)
     model.generation_config.max_new_tokens = 9
     assert model.reads_token_trees == (kind != "mistral")
