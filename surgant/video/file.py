@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 class VideoFile(Video):
     """Times come from the packets themselves; no header is trusted for the rate or the length."""
 
-    def __init__(self, path: Path, threads: int = 0) -> None:
+    def __init__(self, path: Path, threads: int = 1) -> None:
         self._path, self._threads = path, threads
         with reading(path):
             self._index = index = load_index(path)

@@ -13,10 +13,11 @@ from surgant.video.parts import playable_parts
 VideoSource = str | PathLike[str] | Sequence[str | PathLike[str]] | VideoReader | Video
 
 
-def open_video(source: VideoSource, *, threads: int = 0) -> Video:
+def open_video(source: VideoSource, *, threads: int = 1) -> Video:
     """Open a file, a folder of frames or of parts, parts in the order given, or a `decord.VideoReader`.
 
-    `threads` is how many decode a file; 0 leaves that to FFmpeg.
+    `threads` is how many decode a file; 0 leaves that to FFmpeg. With more than one, FFmpeg can hand out
+    a damaged frame before it has marked it as such.
 
     >>> video = open_video("operation.mp4")
     >>> video.frames_at([0, 60.5]).shape
