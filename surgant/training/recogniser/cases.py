@@ -1,6 +1,6 @@
 """The cases that a recogniser learns from, and which of them can judge it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
@@ -74,10 +74,15 @@ class TrainingCases:
         """The tracks on which held-out scores mean something: they are taught without either fold."""
 
         def is_taught(name: str, fold: Sequence[LabelledCase]) -> bool:
-            return any(each.case.tracks.get(name) for each in self.filmed if each not in fold)
+            return any(each.case.tracks.get(name) for each in outside(fold, self.filmed))
 
         names = (track["name"] for track in self.tracks)
         return [name for name in names if all(is_taught(name, fold) for fold in self.folds)]
+
+
+def outside(fold: Sequence[LabelledCase], cases: Iterable[LabelledCase]) -> list[LabelledCase]:
+    """Return those of the cases that a model for this fold may learn from."""
+    return [case for case in cases if case not in fold]
 
 
 def spread(items: Sequence[Item], most: int) -> list[Item]:

@@ -23,7 +23,7 @@ from surgant.features import FrameEncoder, corpus_features
 from surgant.inference.encoder_blocks import encoder_blocks
 from surgant.training import run
 from surgant.training.arguments import CaseArguments
-from surgant.training.recogniser.cases import HELD_OUT_CASES, TrainingCases, spread
+from surgant.training.recogniser.cases import HELD_OUT_CASES, TrainingCases, outside, spread
 from surgant.training.recogniser.parts import Schedule, schedule, weights_path, work_folder
 from surgant.training.recogniser.pictures import Draw, PictureStore, draw_pictures
 from surgant.training.recogniser.readout import EncodedCase, ReadoutFit
@@ -59,7 +59,7 @@ def tune_encoder(
 ) -> dict[LabelledCase, Tensor] | None:
     """Tune in place, and return the unseen cases' logits. Return None if the frozen encoder is kept."""
     config, frozen_encoder = recogniser.config, FrameEncoder.of(recogniser, cases.sampling)
-    fitted_on = [spread(_without(cases.filmed, fold), HELD_OUT_CASES) for fold in cases.folds]
+    fitted_on = [spread(outside(fold, cases.filmed), HELD_OUT_CASES) for fold in cases.folds]
     frozen: list[dict[str, float]] = []
     for fold, others in zip(cases.folds, fitted_on, strict=True):
         fit = ReadoutFit(config, _encoded(others, frozen_encoder, None))
@@ -107,7 +107,7 @@ def _plans(cases: TrainingCases, arguments: CaseArguments) -> dict[Schedule, lis
         CPU_STEPS if arguments.use_cpu else GPU_STEPS, MOST_PASSES * frames // batch
     )
     parts = {
-        f"encoder-fold-{number}": (round(FOLD_SHARE * steps), _without(cases.filmed, fold))
+        f"encoder-fold-{number}": (round(FOLD_SHARE * steps), outside(fold, cases.filmed))
         for number, fold in enumerate(cases.folds, 1)
     }
     plans = {}
@@ -181,10 +181,6 @@ def _fresh_head(recogniser: Recogniser, head_start: HeadStart) -> LabelHead:
         if track["name"] in head_start:
             head.picture.weight[columns], head.picture.bias[columns] = head_start[track["name"]]
     return head
-
-
-def _without(cases: Sequence[LabelledCase], fold: Sequence[LabelledCase]) -> list[LabelledCase]:
-    return [case for case in cases if case not in fold]
 
 
 def _copied(model: nn.Module) -> dict[str, Tensor]:

@@ -25,7 +25,7 @@ from surgant.training.recogniser.calibration import (
     instrument_weights,
     platt_scaling,
 )
-from surgant.training.recogniser.cases import HELD_OUT_CASES, TrainingCases, spread
+from surgant.training.recogniser.cases import HELD_OUT_CASES, TrainingCases, outside, spread
 from surgant.training.recogniser.cross_fit import HeadStart, blocks_to_tune, tune_encoder, tuned_encoder
 from surgant.training.recogniser.out_of_domain import fit_out_of_domain, negative_pictures
 from surgant.training.recogniser.parts import work_folder
@@ -114,7 +114,7 @@ def fit_readout(
 
 def donor_cases(cases: TrainingCases) -> list[LabelledCase]:
     """Return seen cases to teach the temporal model its errors, where the only unseen case must judge it."""
-    seen = [case for case in cases.filmed if case not in cases.unseen]
+    seen = outside(cases.unseen, cases.filmed)
     return spread(seen, HELD_OUT_CASES) if len(cases.folds) == 1 else []
 
 

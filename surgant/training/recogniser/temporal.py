@@ -18,7 +18,7 @@ from modeling_surgant.readout import normalised_scores
 from modeling_surgant.temporal import TemporalModel
 from surgant.data.timeline import Segment, Timeline
 from surgant.training.arguments import CaseArguments
-from surgant.training.recogniser.cases import TrainingCases
+from surgant.training.recogniser.cases import TrainingCases, outside
 from surgant.training.recogniser.parts import schedule, train_part
 from surgant.training.recogniser.simulation import LONGEST, SimulatedCases, collate
 from surgant.training.recogniser.targets import LabelledCase, label_loss, track_columns, track_score
@@ -72,9 +72,7 @@ def fit_temporal(
     before = {case: scored[case][:, -labels:] for fold in folds for case in fold}
     corrections = {}
     for number, fold in enumerate(folds, 1):
-        names = {case.name for case in fold}
-        others = [case for case in timelines if case.name not in names]
-        donors = {case: rows for case, rows in scored.items() if case.name not in names}
+        others, donors = outside(fold, timelines), {case: scored[case] for case in outside(fold, scored)}
         model = _trained(f"temporal-fold-{number}", config, others, donors, arguments)
         with torch.no_grad():
             for case in fold:
