@@ -28,7 +28,7 @@ from .workflow_offline import Span, decode, presence
 from .workflow_tracker import Forecaster, Tracker
 from .workflow_visits import Labelled, Labels, Usual, Visits, usual_labels
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +42,7 @@ class Workflow:
     instrument_use: InstrumentUse | None
     usual: Mapping[str, Mapping[str, Usual]]  # by track and label; a label never seen is absent
     usual_surgery: Usual  # the same for the whole operation; `.cases` is the number of training cases
+    discounts_repeats: bool = True  # in timelines; format 1 did not
 
     @classmethod
     def fit(
@@ -115,9 +116,8 @@ class Workflow:
             raise ValueError("A timeline needs at least one sample and a duration above zero.")
         found: dict[str, list[Span]] = {}
         for chain in self.chains:
-            scored = [track for track in chain.tracks if track in scores]
-            if evidence := {track: self._offline_evidence(track, times, scores[track]) for track in scored}:
-                found |= decode(chain, self.labels, times, evidence, duration, from_start)
+            if scored := {track: scores[track] for track in chain.tracks if track in scores}:
+                found |= self._decoded(chain, times, scored, duration, from_start)
         for track in self.overlapping:
             if track in scores:
                 found[track] = presence(self.labels[track], times, scores[track], duration)
@@ -137,6 +137,22 @@ class Workflow:
         """Return what a tracker would say at every sample, or only at the sample numbers in `at`."""
         return self.tracker(from_start=from_start).replay(times, scores, at)
 
+    def _decoded(
+        self, chain: Chain, times: np.ndarray, scores: Scores, duration: float, from_start: bool
+    ) -> dict[str, list[Span]]:
+        """A first pass finds which labels occur. A second, with repeats discounted, finds where."""
+        evidence = {track: self._offline_evidence(track, times, rows) for track, rows in scores.items()}
+        found = decode(chain, self.labels, times, evidence, duration, from_start)
+        # Where labels come back, the chain recovers from a long error by itself.
+        comes_back = any(label.visits > 1 for track in scores for label in self.usual[track].values())
+        if comes_back or not self.discounts_repeats:
+            return found
+        for track, rows in scores.items():
+            occurs = np.isin(self.labels[track], [span.label for span in found[track]])
+            weights = self.reliability[track].repeat_weights(times, rows, chain.typical_seconds, occurs)
+            evidence[track] *= weights[:, None]
+        return decode(chain, self.labels, times, evidence, duration, from_start)
+
     def _offline_evidence(self, track: str, times: np.ndarray, scores: np.ndarray) -> np.ndarray:
         visits = sum(label.share * label.visits for label in self.usual[track].values())
         reliability = self.reliability[track].for_recording(times, scores, self.usual_surgery.median / visits)
@@ -153,10 +169,10 @@ class Workflow:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Workflow:
         """Rebuild the model that `to_dict` described."""
-        if data.get("format_version") != FORMAT_VERSION:
+        if data.get("format_version") not in (1, FORMAT_VERSION):
             raise ValueError(
                 f"The workflow model has format version {data.get('format_version')}, "
-                f"and this code reads version {FORMAT_VERSION}. Upgrade surgant."
+                f"and this code reads up to version {FORMAT_VERSION}. Upgrade surgant."
             )
         return cls(
             {track: tuple(names) for track, names in data["labels"].items()},
@@ -169,6 +185,7 @@ class Workflow:
                 for track, rows in data["usual"].items()
             },
             Usual(*data["usual_surgery"]),
+            data.get("discounts_repeats", False),
         )
 
 

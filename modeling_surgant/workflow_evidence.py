@@ -16,6 +16,7 @@ Scores = Mapping[str, np.ndarray]
 ASSUMED_ACCURACY = 0.8
 ASSUMED_MEMORY = 40.0  # seconds; a third of a typical visit where that is less
 RECENT_SPAN = 0.1  # as a share of the memory
+RARE_WORTH = 4.0  # in a timeline, the factor on evidence for a label that the recording seldom names
 HYSTERESIS = 3.0  # how many times likelier a label must be to replace the one last named
 TEMPERING = 0.35  # the share taken off the log-odds between labels: some errors outlast the memory
 
@@ -53,6 +54,20 @@ class Reliability:
         novelty = self.novelty(np.diff(times[shown], prepend=last_time))
         logs[shown] = novelty[:, None] * self.log_likelihoods(scores[shown])
         return logs
+
+    def repeat_weights(
+        self, times: np.ndarray, scores: np.ndarray, visit_seconds: float, occurs: np.ndarray
+    ) -> np.ndarray:
+        """Return a factor on each sample's evidence, which falls with how long the recording says the same.
+
+        An unusual patient draws one label from the recogniser for many minutes, which must not outvote the
+        briefer signs of others. Naming a label for one typical visit halves its factor.
+        A label that does not occur gets the lowest, or flicker would bring it in.
+        """
+        said = np.nan_to_num(softmax(self.sharpness * scores))
+        seconds = np.minimum(np.diff(times, prepend=times[0]), self.memory) @ said
+        factors = RARE_WORTH / (1 + seconds / visit_seconds)
+        return said @ np.where(occurs, factors, factors.min())
 
     def for_recording(self, times: np.ndarray, scores: np.ndarray, visit_seconds: float) -> Reliability:
         """Trust an unchecked recogniser more if it changes its mind hardly more often than labels change.

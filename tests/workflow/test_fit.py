@@ -143,4 +143,4 @@ def test_what_is_published_does_not_grow_with_the_cases_or_hold_their_times(rng)
 
 def test_a_later_format_is_refused(phases):
     with pytest.raises(ValueError, match="Upgrade"):
-        Workflow.from_dict(phases.to_dict() | {"format_version": 2})
+        Workflow.from_dict(phases.to_dict() | {"format_version": 3})

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -106,3 +107,17 @@ def test_overlapping_labels_lose_their_flicker_and_unscored_tracks_are_left_out(
 def test_no_samples_is_refused(phases):
     with pytest.raises(ValueError, match="at least one sample"):
         phases.timeline([], {"phase": hard([], NAMES)}, 10)
+
+
+def test_a_label_that_is_named_all_the_time_counts_for_less(phases):
+    case = segments(("open", 60), ("expose", 900), ("cut", 300), ("clean", 90), ("close", 60))
+    times = np.arange(0, 1410, 2.0)
+    truth = ids_at(case, NAMES, times)
+    said = np.where((truth == 2) & (np.arange(len(times)) % 5 < 3) & (times < 1200), 1, truth)
+
+    def accuracy(workflow):
+        spans = workflow.timeline(times, {"phase": hard(said, NAMES)}, 1410)["phase"]
+        return np.mean(ids_at([span[:3] for span in spans], NAMES, times) == truth)
+
+    assert accuracy(replace(phases, discounts_repeats=False)) < 0.9
+    assert accuracy(phases) > 0.97
