@@ -23,7 +23,7 @@ def open_file(path: Path) -> Iterator[av.VideoStream]:
     # With "sortdts" an AVI is read by its index, so that damage cannot shift the frames after it.
     url, options = f"file:{path.absolute()}", FILE_ONLY | {"fflags": "+sortdts"}
     try:
-        with av.open(url, container_options=options, metadata_errors="replace") as file:
+        with av.open(url, container_options=options) as file:
             yield picture_stream(file, str(path))
     except av.FFmpegError as error:
         cause = error.strerror if isinstance(error, OSError) else "it is damaged, unfinished or not a video"
@@ -34,7 +34,7 @@ def picture_stream(container: InputContainer, name: str) -> av.VideoStream:
     """Return the first stream of moving pictures, passing over cover art."""
     for stream in container.streams.video:
         if not stream.disposition & Disposition.attached_pic and stream.codec_context is not None:
-            check_size(name, (stream.width, stream.height))
+            check_size(name, (stream.codec_context.width, stream.codec_context.height))
             stream.codec_context.options = dict(DECODER_LIMITS)
             return stream
     raise InputError(f"{name} holds no video that can be decoded. Export it again, for example as H.264.")

@@ -111,10 +111,18 @@ def test_a_mirrored_video_is_shown_as_a_player_would(short, tmp_path):
     assert np.array_equal(mirrored[:, :, ::-1], open_video(short).frames_at([1]))
 
 
-def test_interlacing_leaves_no_comb(tmp_path):
+def test_a_title_in_another_encoding_is_no_obstacle(short, tmp_path):
+    ffmpeg("-i", short, "-c copy -metadata title=Muxller -metadata:s:v title=Muxller", tmp_path / "a.mkv")
+    (tmp_path / "b.mkv").write_bytes((tmp_path / "a.mkv").read_bytes().replace(b"Muxller", b"M\xfc\xdfller"))
+    assert np.array_equal(open_video(tmp_path / "b.mkv").frames_at([1]), open_video(short).frames_at([1]))
+
+
+@pytest.mark.parametrize("colours", ["bt601", "bt709:out_range=pc"])
+def test_interlacing_leaves_no_comb(tmp_path, colours):
     fields = np.empty((3, 64, 64, 3), np.uint8)
     fields[:, ::2], fields[:, 1::2] = (200, 40, 40), (40, 40, 200)
-    options = "-f rawvideo -pix_fmt rgb24 -s 64x64 -i - -vf setfield=tff,scale=interl=1,format=yuv420p"
+    filters = f"setfield=tff,scale=interl=1:out_color_matrix={colours},format=yuv420p"
+    options = f"-f rawvideo -pix_fmt rgb24 -s 64x64 -i - -vf {filters}"
     path = tmp_path / "combed.mov"
     command = [*FFMPEG, *options.split(), "-flags", "+ildct+ilme", "-qp", "5", path]
     subprocess.run(command, input=fields.tobytes(), check=True)
