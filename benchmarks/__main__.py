@@ -17,6 +17,7 @@ BENCHMARKS = {
     "encoding": ("model", "clip"),
     "startup": ("model", "video"),
     "scaling": (),
+    "tuning_memory": (),
     "inspect_scaling": (),
     "workflow_speed": (),
     "watch": ("clip",),

@@ -31,8 +31,8 @@ PHASES = {
 }
 
 
-def write_operations(folder: Path, count: int) -> None:
-    """Write videos 1 to `count` and their annotations. Odd ones are on the left."""
+def write_operations(folder: Path, count: int, slowness: float = 1) -> None:
+    """Write videos 1 to `count` and their annotations. Odd ones are on the left. They take about 12 minutes."""
 
     def pattern(random: np.random.Generator) -> np.ndarray:
         return random.normal(size=(2, 2, 3)).repeat(SIZE // 2, 0).repeat(SIZE // 2, 1)
@@ -48,7 +48,7 @@ def write_operations(folder: Path, count: int) -> None:
             stream = container.add_stream("libx264", Fraction(1, SECONDS), {"crf": "12"})
             stream.width = stream.height = SIZE
             for phase, (seconds, look) in PHASES.items():
-                frames = round(seconds / SECONDS * random.uniform(0.6, 1.4))
+                frames = round(slowness * seconds / SECONDS * random.uniform(0.6, 1.4))
                 rows.append((f"op{number}", time, time := time + SECONDS * frames, phase.format(side)))
                 for _ in range(frames):
                     picture = 128 + 35 * looks[look.format(side)] + 14 * cast + 12 * pattern(random)

@@ -201,9 +201,10 @@ def without_heads(tower: PreTrainedModel) -> PreTrainedModel:
     return tower
 
 
-def encoder_tokens(tower: PreTrainedModel, pixel_values: Tensor, token_size: int) -> tuple[Any, Tensor]:
+def encoder_tokens(
+    tower: PreTrainedModel, pixel_values: Tensor, token_size: int, **options: Any
+) -> tuple[Any, Tensor]:
     """Return an image backbone's output, and its last tokens or feature map as (N, tokens, token_size)."""
-    options = {}
     if "interpolate_pos_encoding" in inspect.signature(tower.forward).parameters:
         options["interpolate_pos_encoding"] = pixel_values.shape[-1] != getattr(tower.config, "image_size", 0)
     outputs = tower(pixel_values=pixel_values, **options)

@@ -19,7 +19,7 @@ from surgant.inference import loading
 from surgant.inference.encoder_blocks import droppable_patches, encoder_blocks
 from surgant.inference.encoders import load_encoder
 from surgant.inference.model_files import load_model, load_parts, save_parts
-from surgant.training.recogniser.tuning import _keep_patches
+from surgant.training.recogniser.patches import chosen_patches, only_patches, plain_attention
 from tests.encoders.backbones import KINDS, SIZE, cases, pictures
 
 pytestmark = pytest.mark.parametrize("kind", cases())
@@ -61,11 +61,14 @@ def test_patches_are_dropped_only_where_their_order_is_nothing_to_the_blocks(kin
     assert patches == KINDS[kind].patches * KINDS[kind].drops_patches
     if patches:
         encode, whole = recogniser.get_frame_features, recogniser.get_frame_features(pictures())
-        first, order = encoder_blocks(recogniser.vision_tower)[0], torch.randperm(patches).expand(3, -1)
-        with first.register_forward_pre_hook(partial(_keep_patches, KINDS[kind].prefix, order)):
+        order = torch.randperm(patches).expand(3, -1)
+        with only_patches(recogniser, order):
             close(encode(pictures()), whole)
-        with first.register_forward_pre_hook(partial(_keep_patches, KINDS[kind].prefix, order[:, :4])):
+        with only_patches(recogniser, order[:, :4]):
             assert not torch.allclose(encode(pictures()), whole, atol=1e-4)
+        with plain_attention(recogniser.vision_tower):
+            kept = chosen_patches(recogniser, pictures(), torch.zeros(3, patches), 4)
+        assert all(len(set(row)) == 4 and max(row) < patches for row in kept.tolist())
 
 
 def test_tuning_moves_the_last_blocks_and_nothing_else(kind, source, tuned_run):

@@ -31,7 +31,7 @@ from surgant.training.recogniser.targets import LabelledCase, track_columns, tra
 from surgant.training.recogniser.tuning import tune, uses_cpu_bf16
 
 logger = logging.getLogger(__name__)
-CPU_STEPS, GPU_STEPS = 800, 4000
+CPU_STEPS, GPU_STEPS = 512, 4000
 CPU_BATCH, GPU_BATCH = 16, 64
 MOST_PASSES = 6  # over the labelled frames, by default
 FOLD_SHARE = 0.25  # the length of each fold's tuning, against the final one's

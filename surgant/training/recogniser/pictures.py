@@ -95,7 +95,7 @@ class Pictures(Dataset):
             "pictures": torch.from_numpy(self._store[draw]),
             "targets": draw.case.targets[draw.sample],
             "variations": torch.from_numpy(random.uniform(-1, 1, VARIATIONS)).float(),
-            "patch_order": torch.from_numpy(random.permutation(self._patches)),
+            "patch_noise": torch.from_numpy(random.gumbel(size=self._patches)).float(),
         }
 
 

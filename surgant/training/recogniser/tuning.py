@@ -1,8 +1,7 @@
 """Tunes the encoder's last blocks, with its label head, on augmented pictures."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from functools import partial
+from contextlib import ExitStack
 from typing import Any
 
 import torch
@@ -13,6 +12,7 @@ from processing_surgant.frames import FrameSampling
 from surgant.inference.encoder_blocks import droppable_patches, encoder_blocks
 from surgant.training.arguments import CaseArguments
 from surgant.training.recogniser.parts import Schedule, train_part
+from surgant.training.recogniser.patches import chosen_patches, only_patches, plain_attention
 from surgant.training.recogniser.pictures import Draw, Pictures, PictureStore, augment
 from surgant.training.recogniser.targets import label_loss
 
@@ -66,9 +66,10 @@ class TuningModel(nn.Module):
         yield [weight for block in self._all_blocks[-self._tuned :] for weight in block.parameters()], 1.0
 
     def forward(
-        self, pictures: Tensor, targets: Tensor, variations: Tensor, patch_order: Tensor
+        self, pictures: Tensor, targets: Tensor, variations: Tensor, patch_noise: Tensor
     ) -> dict[str, Tensor]:
         device = pictures.device.type
+        self.recogniser.eval()
         with torch.autocast(device, enabled=False):
             mean, std = (
                 targets.new_tensor(each)[:, None, None] for each in (self._sampling.mean, self._sampling.std)
@@ -78,10 +79,10 @@ class TuningModel(nn.Module):
             if self._bf16:
                 stack.enter_context(torch.autocast(device, torch.bfloat16))
             if self.patches:
-                kept = patch_order[:, : max(LEAST_PATCHES, round(self._patch_share * self.patches))]
-                hook = partial(_keep_patches, self.recogniser.config.prefix_tokens, kept)
-                stack.enter_context(self._all_blocks[0].register_forward_pre_hook(hook))
-            logits = self.recogniser.eval().encode(pixels)[:, self.recogniser.config.pooled_size :]
+                count = min(self.patches, max(LEAST_PATCHES, round(self._patch_share * self.patches)))
+                kept = chosen_patches(self.recogniser, pixels, patch_noise, count)
+                stack.enter_context(only_patches(self.recogniser, kept))
+            logits = self.recogniser.encode(pixels)[:, self.recogniser.config.pooled_size :]
         return {"loss": label_loss(logits, targets, self._tracks, SMOOTHING, self._phase_weight).mean()}
 
 
@@ -96,27 +97,6 @@ def tune(
 ) -> None:
     """Train the last `blocks` blocks and the label head, in place."""
     model = TuningModel(recogniser, blocks, sampling, len({draw.case.name for draw in draws}), arguments)
-    with _fastest_attention(recogniser.vision_tower):
+    with plain_attention(recogniser.vision_tower):
         train_part(model, Pictures(store, draws, model.patches, arguments.seed), plan, arguments)
     recogniser.requires_grad_(False)
-
-
-def _keep_patches(prefix: int, kept: Tensor, block: nn.Module, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Leaving out patches saves time, and makes the encoder use the whole picture."""
-    tokens, *others = inputs
-    patches = tokens[:, prefix:].take_along_dim(kept[..., None], 1)
-    return torch.cat([tokens[:, :prefix], patches], 1), *others
-
-
-@contextmanager
-def _fastest_attention(tower: Any) -> Iterator[None]:
-    """On a CPU, the backward pass of fused attention is much slower than that of the plain kind."""
-    before = tower.config._attn_implementation
-    changes = tower.device.type == "cpu" and before == "sdpa" and not hasattr(tower, "timm_model")
-    if changes:
-        tower.set_attn_implementation("eager")
-    try:
-        yield
-    finally:
-        if changes:
-            tower.set_attn_implementation(before)
