@@ -7,12 +7,13 @@ from matplotlib.cbook import get_sample_data
 from PIL import Image
 from sklearn.datasets import load_sample_images
 
+from modeling_surgant.out_of_domain import distance
 from surgant.data.read import read_corpus
 from surgant.features import FrameEncoder, corpus_features
 from surgant.inference.encoders import load_encoder
 from surgant.training.recogniser.out_of_domain import fit_out_of_domain, negative_pictures
 from tests import tiny
-from tests.recognition.cases import BLANK, SIZE, SURGERY
+from tests.recognition.cases import BLANK, SIZE, SURGERY, fit, make_case
 
 
 def blanks():
@@ -53,6 +54,23 @@ def test_a_picture_unlike_both_surgery_and_the_negatives_is_out_of_domain():
 def test_no_one_frames_features_are_kept():
     cases = [cloud(SURGERY, 0), cloud(SURGERY, 1)]
     assert torch.cdist(fit_out_of_domain(cases, BLANK[None]).prototypes, torch.cat(cases)).min() > 0.3
+
+
+@pytest.mark.parametrize("flicker", [0, 1e-3])
+@pytest.mark.parametrize(("count", "paused"), [(1, np.s_[:]), (2, np.s_[20:60]), (2, np.s_[1:])])
+def test_nothing_that_is_kept_equals_a_paused_picture(count, paused, flicker):
+    made, picture = [make_case(number) for number in range(count)], make_case(9)[1][0]
+    for _, frames in made:
+        frames[paused] = picture + flicker * torch.randn(
+            len(frames[paused]), SIZE, generator=torch.manual_seed(0)
+        )
+    model, frames = fit(made), torch.cat([frames for _, frames in made]).float()
+    kept = {name: tensor for name, tensor in model.state_dict().items() if tensor.shape[-1:] == (SIZE,)}
+    assert {"out_of_domain.prototypes", "readout.centre"} <= kept.keys()
+    for name, tensor in kept.items():
+        assert distance(tensor.reshape(-1, SIZE), frames).min() > 5e-4, name
+    assert distance(kept["out_of_domain.prototypes"], frames).min() > 0.005
+    assert not model.out_of_domain(frames).any()
 
 
 def test_cases_that_are_far_apart_widen_the_threshold():

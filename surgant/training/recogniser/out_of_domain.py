@@ -1,5 +1,6 @@
 """Fits "cannot tell" to an encoder and its training frames."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,13 +11,14 @@ from PIL import Image, ImageColor, ImageDraw
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from modeling_surgant.out_of_domain import OutOfDomain, distance
+from modeling_surgant.out_of_domain import ROUNDING, OutOfDomain, distance
 
 PROTOTYPES, BLENDED = 256, 3
 # Shares of the median distance from a training frame to the nearest negative, which suits any encoder.
 THRESHOLD = 0.52
 BLANK = 0.25  # a training frame this near a negative shows no surgery either
 MARGIN = 1.5  # the threshold is at least this many times the 90th percentile of the distance between cases
+GAP = 0.02  # about how far a prototype is kept from every training frame
 _BARS = "white", "yellow", "cyan", "lime", "magenta", "red", "blue", "black"
 
 
@@ -40,11 +42,22 @@ def fit_out_of_domain(features: Iterable[Any], negatives: Tensor) -> OutOfDomain
     # A checkpoint is published, so it keeps blends of neighbours, and no one frame's features.
     pool = frames[usable[is_first[usable]]].float()
     nearest = (normalize(prototypes.float()) @ normalize(pool).T).topk(min(BLENDED, len(pool))).indices
+    prototypes = apart_from_frames(pool[nearest].mean(1), pool, GAP * float(scale))
     check = OutOfDomain(frames.shape[1], len(prototypes), len(negatives))
-    check.load_state_dict(
-        {"prototypes": pool[nearest].mean(1), "negatives": negatives, "threshold": threshold}
-    )
+    check.load_state_dict({"prototypes": prototypes, "negatives": negatives, "threshold": threshold})
     return check
+
+
+def apart_from_frames(means: Tensor, frames: Tensor, gap: float) -> Tensor:
+    """Move those means that lie within the cosine distance `gap` of a frame to about that far from it.
+
+    The mean of a paused picture is that picture. All move one way, so averaging them does not undo it,
+    and that way comes from figures that no checkpoint holds.
+    """
+    units, aside = normalize(means), frames.float().amax(0).roll(1)
+    aside = normalize(aside - (units @ aside)[:, None] * units)
+    shortfall = (1 - distance(means, frames) / max(gap, ROUNDING)).clamp(0, 1)
+    return means + (math.sqrt(2 * gap) * shortfall * means.norm(dim=1))[:, None] * aside
 
 
 def _spread(count: int) -> NDArray[np.int64]:

@@ -12,6 +12,7 @@ from torch.nn.functional import pad
 
 from configuration_surgant import RecogniserConfig
 from modeling_surgant.readout import Readout, RunningMean
+from surgant.training.recogniser.out_of_domain import PROTOTYPES, apart_from_frames
 from surgant.training.recogniser.targets import LabelledCase, track_columns
 
 PENALTY = 4.0  # times the inputs' mean variance, over the number of cases
@@ -23,6 +24,7 @@ MINOR_SHARE = 0.3  # of the weaker of the label head and the ridge fit, where bo
 RARE = 0.01  # a label with less than this share of a case counts for less than the others
 FOLDS = 5
 ROWS_A_CASE = 1000  # neighbouring samples repeat each other
+CENTRE_GAP = 0.001  # in cosine distance, from any frame: a checkpoint is published
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +51,7 @@ class ReadoutFit:
     def __init__(self, config: RecogniserConfig, cases: Sequence[EncodedCase]) -> None:
         self._config, self._readouts = config, dict[int | None, Readout]()
         self._folds = [cases[fold::FOLDS] for fold in range(min(FOLDS, len(cases)))]
-        self._centre = torch.stack([case.rows().mean(0) for case in cases]).mean(0)
-        self._centre[config.pooled_size :] = 0
+        self._centre = _centre(cases, config.pooled_size)
         self._moments: list[dict[str, Any]] = [{} for _ in self._folds]  # by track: the sum, and its cases
         for fold, moments in zip(self._folds, self._moments, strict=True):
             for case in fold:
@@ -102,6 +103,16 @@ class ReadoutFit:
         frames = (case.rows() - self._centre)[:, : self._config.pooled_size]
         change = frames - case.running_mean(self._config)(frames)
         return pad(torch.cat([change, FRAME_SCALE * frames], dim=1), (0, 1), value=1)
+
+
+def _centre(cases: Sequence[EncodedCase], size: int) -> Tensor:
+    """Return the mean of the cases' pooled features, with zeros for the label head's."""
+    means, frames = [], []
+    for rows in (case.rows() for case in cases):
+        means.append(rows.mean(0))
+        frames.append(rows[:: -(-len(rows) // PROTOTYPES), :size].clone())
+    mean = torch.stack(means).mean(0)
+    return pad(apart_from_frames(mean[None, :size], torch.cat(frames), CENTRE_GAP)[0], (0, len(mean) - size))
 
 
 def _blend_label_head(readout: Readout, size: int, columns: slice, exclusive: bool) -> None:
