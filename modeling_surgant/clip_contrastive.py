@@ -9,6 +9,7 @@ from torch.nn.functional import normalize
 from transformers import CLIPModel
 from transformers.models.clip.modeling_clip import CLIPOutput
 
+from .checksums import add_checksums
 from .contrastive_loss import gather_from_processes, multi_positive_loss
 
 MAX_LOGIT_SCALE = math.log(100)
@@ -57,6 +58,7 @@ class MultiPositiveCLIP(CLIPModel):
         """Save under the name of the stock class, which is all that loading it needs."""
         self._clamp_temperature()
         self.save_pretrained(folder)
+        add_checksums(Path(folder))
         self.config.architectures = [CLIPModel.__name__]
         self.config.save_pretrained(folder)
 

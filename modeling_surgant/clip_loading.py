@@ -7,6 +7,8 @@ import torch
 from transformers import CLIPConfig, CLIPModel, CLIPTextConfig, CLIPVisionConfig, PretrainedConfig
 from transformers.utils import logging
 
+from .checkpoint_files import Source
+
 CLIP_MODEL_TYPES = ("clip", "xclip")
 
 
@@ -24,11 +26,15 @@ def load_clip(name_or_path: str | Path, model_class: type[CLIPModel] = CLIPModel
             config=config,
             dtype=torch.float32,
             key_mapping={"pre_layernorm": "pre_layrnorm"},
+            use_kernels=False,  # or on CUDA, transformers fetches code from the Hub and runs it
+            ignore_mismatched_sizes=True,  # they are refused with the missing ones
             output_loading_info=True,
         )
     finally:
         logging.set_verbosity(verbosity)
-    if missing := sorted(report["missing_keys"]):
+    if source := Source.of(name_or_path, {}):
+        source.verify_weights()
+    if missing := sorted({*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}):
         raise ValueError(f"{name_or_path} lacks {len(missing)} of CLIP's weights, such as {missing[0]}.")
     model._weight_conversions = []  # or saving would restore X-CLIP's names, which a stock load misses
     return model

@@ -3,9 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+from torch import distributed
 from transformers import PreTrainedModel
 
-from .publishing import Source, staged, upload
+from .checkpoint_files import Source
+from .checksums import add_checksums
+from .publishing import staged, upload
+
+_UPLOAD_OPTIONS = ("private", "token", "commit_message", "commit_description", "revision", "create_pr")
 
 
 class CheckpointModel(PreTrainedModel):
@@ -17,20 +22,28 @@ class CheckpointModel(PreTrainedModel):
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        if (
+            kwargs.get("use_kernels") is None
+        ):  # or on CUDA, transformers fetches code from the Hub and runs it
+            kwargs["use_kernels"] = kwargs.get("kernel_config") is not None
         loaded = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
         model = loaded[0] if isinstance(loaded, tuple) else loaded
         model.source = Source.of(pretrained_model_name_or_path, kwargs)
+        if model.source:
+            model.source.verify_weights()
         return loaded
 
     def save_pretrained(self, save_directory: str | Path, push_to_hub: bool = False, **kwargs: Any) -> None:
         """Save the weights and their code, with the record, the card and the pipeline that they came with."""
-        hub = {
-            name: kwargs.pop(name)
-            for name in ("repo_id", "private", "token", "commit_message")
-            if name in kwargs
-        }
+        hub = {name: kwargs.pop(name) for name in ("repo_id", *_UPLOAD_OPTIONS) if name in kwargs}
         super().save_pretrained(save_directory, **kwargs)
-        if self.source and kwargs.get("is_main_process", True):
+        is_first = not (
+            distributed.is_available() and distributed.is_initialized() and distributed.get_rank()
+        )
+        if not (is_first and kwargs.get("is_main_process", True)):
+            return
+        add_checksums(Path(save_directory))
+        if self.source:
             self.source.pass_on(Path(save_directory))
         if push_to_hub:
             self.push_to_hub(**{"repo_id": Path(save_directory).resolve().name} | hub)

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from huggingface_hub import HfApi
 from PIL import Image
 from torch import Tensor
 from transformers import BatchFeature, ProcessorMixin
@@ -71,16 +72,26 @@ class RecogniserProcessor(ProcessorMixin):
         del settings["procedure"]  # it has a file of its own, which people can read and reuse
         return settings
 
-    def save_pretrained(self, save_directory: str | Path, **kwargs: Any) -> Any:
-        Path(save_directory).mkdir(parents=True, exist_ok=True)
+    def save_pretrained(self, save_directory: str | Path, push_to_hub: bool = False, **kwargs: Any) -> Any:
+        saved = super().save_pretrained(str(save_directory))
         self.procedure.save(Path(save_directory, PROCEDURE_FILE))
-        if kwargs.get("push_to_hub"):
-            kwargs["private"] = kwargs.get("private") is not False
-        return super().save_pretrained(str(save_directory), **kwargs)
+        if push_to_hub:
+            self.push_to_hub(kwargs.pop("repo_id", Path(save_directory).resolve().name), **kwargs)
+        return saved
 
     def push_to_hub(self, repo_id: str, *, private: bool | None = None, **options: Any) -> Any:
-        """Publish the processor alone. A new repository is private unless `private=False`."""
-        return super().push_to_hub(repo_id, private=private is not False, **options)
+        """Publish the processor alone, privately unless `private=False`.
+
+        A repository of the other visibility is refused: making it public would expose the weights in it.
+        """
+        api, private = HfApi(token=options.get("token")), private is not False
+        repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
+        if bool(api.model_info(repo_id).private) != private:
+            raise InputError(
+                f"{repo_id} exists and is {'public' if private else 'private'}, so nothing was sent. "
+                f"Choose another name, or give private={not private}."
+            )
+        return super().push_to_hub(repo_id, private=private, **options)
 
     @classmethod
     def from_pretrained(cls, name_or_path: str | Path, **kwargs: Any) -> Self:

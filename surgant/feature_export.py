@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from scipy.special import expit, softmax
 
 from surgant import InputError
@@ -56,7 +56,9 @@ def export_features(
     }
     with atomic_path(path) as scratch:
         # safetensors writes an array's memory as it lies, whatever its strides.
-        save_file({key: np.ascontiguousarray(array) for key, array in arrays.items()}, scratch, metadata)
+        scratch.write_bytes(
+            save({key: np.ascontiguousarray(array) for key, array in arrays.items()}, metadata)
+        )
         _refuse_overwriting(path, identity)  # a file may have appeared during the encoding
     return path
 

@@ -1,6 +1,9 @@
 """Where the cache lives, writes that leave either the whole file or none, and locks between runs."""
 
+import json
 import os
+import re
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +16,11 @@ from safetensors import SafetensorError
 from surgant import InputError
 
 LOCK_FILE = ".lock"
+_UNFINISHED, _MOVING = ".unfinished", "moving.json"
+# tokenizers and `torch.save` report a failed write as a plain error, which only its text gives away.
+_FAILED_WRITE = re.compile(
+    r"\(os error \d+\)|PytorchStreamWriter|unexpected pos|iostream error|open file failed"
+)
 
 
 def cache_folder() -> Path:
@@ -32,8 +40,12 @@ def writing_to(path: Path) -> Iterator[None]:
     """Turn a full disk or a forbidden folder into a message."""
     try:
         yield
-    except (OSError, SafetensorError) as error:
-        cause = getattr(error, "strerror", None) or error
+    except InputError:
+        raise
+    except Exception as error:
+        if not isinstance(error, OSError | SafetensorError) and not _FAILED_WRITE.search(str(error)):
+            raise
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise InputError(
             f"{path} cannot be written: {cause}. Free some space or choose another place."
         ) from error
@@ -52,6 +64,51 @@ def atomic_path(path: Path) -> Iterator[Path]:
             scratch.replace(path)
         finally:
             scratch.unlink(missing_ok=True)
+
+
+def leftovers(folder: Path, name: str = "*") -> list[Path]:
+    """Return the scratch files of writes that were killed, for a file of this name or for any."""
+    return list(folder.glob(f".{name}.{'[0-9a-f]' * 32}.partial"))
+
+
+def refuse_taken(folder: Path) -> None:
+    """Raise unless the folder is new, empty, or holds only what an interrupted `new_folder` left."""
+    if folder.is_file() or set(folder.glob("*")) - {folder / _UNFINISHED, *_half_moved(folder)}:
+        raise InputError(f"{folder} is not empty. Choose a new or empty folder with --out.")
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """Yield a scratch folder, whose files move into `folder` once all are written. A kill allows a retry.
+
+    It lies inside `folder`, which may be a mount point or the only place that can be written.
+    """
+    refuse_taken(folder)
+    work = folder / _UNFINISHED
+    with writing_to(folder):
+        work.mkdir(parents=True, exist_ok=True)
+        with locked(work, wait=False):
+            scratch = work / "files"
+            for path in _half_moved(folder):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir()
+            try:
+                yield scratch
+                names = sorted(path.name for path in scratch.iterdir())
+                with atomic_path(work / _MOVING) as listing:
+                    listing.write_text(json.dumps(names), "utf-8")
+                for name in names:
+                    (scratch / name).replace(folder / name)
+            finally:
+                shutil.rmtree(scratch)
+        shutil.rmtree(work)
+
+
+def _half_moved(folder: Path) -> list[Path]:
+    listing = folder / _UNFINISHED / _MOVING
+    names = json.loads(listing.read_bytes()) if listing.is_file() else ()
+    return [path for path in folder.glob("*") if path.name in names]
 
 
 @contextmanager

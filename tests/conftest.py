@@ -90,6 +90,45 @@ def trained_run(training_flags, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def command_of(training_flags, operations, tmp_path_factory):
+    """Return a short command that trains a `surgant`, a `recogniser` or a staged `clip` into a folder."""
+    from tests.clip.tiny_clip import write_clip
+
+    clip = ["--stages", operations, "--clip", write_clip(tmp_path_factory.mktemp("base")), "--fps", 0.25]
+    commands = {
+        "surgant": ["train", *training_flags],
+        "recogniser": ["train", *training_flags, "--recognition-only"],
+        "clip": [
+            "train-clip",
+            *clip,
+            "--use-cpu",
+            "--no-score-test-cases",
+            "--tuned-blocks",
+            0,
+            "--no-sequence",
+        ],
+    }
+    short = "--train-cases 1 --validation-cases 4 --test-cases 5 --max-steps 2 --tuning-batch-size 4"
+    return lambda kind, folder, *flags: [
+        str(word) for word in (*commands[kind], *short.split(), "--output-dir", folder, *flags)
+    ]
+
+
+@pytest.fixture(scope="session")
+def run_of(command_of, tmp_path_factory):
+    """Return the folder that `command_of` trains, by kind. Do not write to it."""
+    from surgant.cli.main import main
+
+    @functools.cache
+    def folder(kind):
+        path = tmp_path_factory.mktemp("run") / kind
+        assert main(command_of(kind, path)) == 0
+        return path
+
+    return folder
+
+
 @pytest.fixture
 def launch():
     """Run a script, or `-m module`, in two CPU processes under `accelerate launch`. Returns its stdout."""
@@ -108,7 +147,9 @@ def launch():
 
 
 @pytest.fixture
-def hub(monkeypatch):
-    from tests.hub.stand_in import replace_hub
+def hub(monkeypatch, tmp_path_factory):
+    """An empty Hub on this machine, which is all that the client then talks to."""
+    from tests.hub.loopback import serving
 
-    return replace_hub(monkeypatch)
+    with serving(monkeypatch, tmp_path_factory.mktemp("client")) as repositories:
+        yield repositories

@@ -7,7 +7,7 @@ import pytest
 from surgant.cli.main import main
 from tests import layouts
 from tests.clip.tiny_clip import write_clip
-from tests.hub.stand_in import assert_clean, download, run_snippet
+from tests.hub.payloads import assert_clean, download, run_snippet
 
 STEPS = ["Zugang", "Präparation", "Netz einlegen", "Verschluss"]
 PATIENT = "Müller Hilde"

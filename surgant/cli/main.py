@@ -1,6 +1,7 @@
 """Finds the commands, and turns bad input into one message and exit status 2."""
 
 import argparse
+import errno
 import importlib
 import logging
 import os
@@ -10,6 +11,8 @@ from collections.abc import Sequence
 
 from surgant import InputError
 from surgant.cli import commands
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -46,13 +49,29 @@ def main(argv: Sequence[str] | None = None) -> int:
     notes.addHandler(handler := logging.StreamHandler())
     try:
         chosen._command.run(arguments)
+        sys.stdout.flush()  # here, so that a failure is reported
     except InputError as error:
         print(f"surgant: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
+    except OSError as error:  # of stdout, or of a library's own scratch files
+        if error.errno not in _NO_ROOM:
+            raise
+        place = error.filename or "The output"
+        print(f"surgant: {place} cannot be written: {error.strerror}. Free some space.", file=sys.stderr)
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _drop_output()
+        return 2
     finally:
         notes.removeHandler(handler)
     return 0
+
+
+def _drop_output() -> None:
+    """Discard what stdout still holds, or Python would try to write it again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

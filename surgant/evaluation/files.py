@@ -5,28 +5,30 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from surgant import InputError
 from surgant.evaluation.plots import plot_confusion, plot_time_left, plot_timelines
 from surgant.evaluation.results import Evaluation
 from surgant.evaluation.tables import csv_text, label_csv_text, latex_text
 from surgant.metrics.timelines import confusion_matrix
 from surgant.scoring.scorer import Trace
-from surgant.storage import atomic_path, writing_to
+from surgant.storage import new_folder, refuse_taken, writing_to
 
 CASES_A_PLOT = 9
 
 
 def claim_folder(folder: Path) -> None:
     """Make the folder, refusing one that holds anything, so that no earlier result is lost."""
+    refuse_taken(folder)
     with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        if any(folder.iterdir()):
-            raise InputError(f"{folder} is not empty. Choose a new folder for the results.")
 
 
 def save_evaluation(evaluation: Evaluation, folder: str | Path) -> None:
     """Write results.json, results.csv, labels.csv, results.tex and the plots into a new or empty folder."""
-    claim_folder(folder := Path(folder))
+    with new_folder(Path(folder)) as scratch:
+        _write_files(evaluation, scratch)
+
+
+def _write_files(evaluation: Evaluation, folder: Path) -> None:
     texts = {
         "results.json": json.dumps(evaluation.to_dict(), indent=1),
         "results.csv": csv_text(evaluation),
@@ -34,8 +36,7 @@ def save_evaluation(evaluation: Evaluation, folder: str | Path) -> None:
         "results.tex": latex_text(evaluation),
     }
     for name, text in texts.items():
-        with atomic_path(folder / name) as scratch:
-            scratch.write_text(text, "utf-8", newline="")
+        (folder / name).write_text(text, "utf-8", newline="")
     tracks = evaluation.procedure.exclusive_tracks
     for track in tracks:
         names = evaluation.procedure.tracks[track].names

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 
-_LONGEST_WAIT = timedelta(days=1)  # for the slowest process, which may have hours of video to encode
+LONGEST_WAIT = timedelta(days=1)  # for a process that has hours of video to encode, or weights to upload
 
 
 def is_first() -> bool:
@@ -21,8 +21,10 @@ def my_share(items: Sequence[Item]) -> Sequence[Item]:
         return items
     import torch
     from accelerate import PartialState
+    from accelerate.utils import parse_flag_from_env
 
-    state = PartialState(cpu=not torch.cuda.is_available(), timeout=_LONGEST_WAIT)
+    on_cpu = parse_flag_from_env("ACCELERATE_USE_CPU") or not torch.cuda.is_available()
+    state = PartialState(cpu=on_cpu, timeout=LONGEST_WAIT)
     return items[state.process_index :: state.num_processes]
 
 

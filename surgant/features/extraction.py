@@ -1,6 +1,7 @@
 """Fills the cache: decodes the missing frames in one thread while the encoder works in another."""
 
 import hashlib
+import logging
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -19,9 +20,10 @@ from surgant import InputError
 from surgant.data.case import Case
 from surgant.features.encoder import FrameEncoder
 from surgant.features.store import CachedFeatures
-from surgant.storage import cache_folder, locked
+from surgant.storage import cache_folder, locked, writing_to
 from surgant.video import Video, open_video
 
+logger = logging.getLogger(__name__)
 CHUNK_SAMPLES = 256  # the most that a killed run loses
 CPU_BATCH, GPU_BATCH = 8, 128
 
@@ -41,7 +43,13 @@ def video_features(
     features = CachedFeatures(folder, count)
     if len(features.missing(wanted)):
         with locked(folder):
-            features.refresh()  # another run may have done the work while this one waited
+            if damaged := features.refresh():  # another run may have done the work while this one waited
+                logger.warning(
+                    "Some cached features of %s fail their check, and are encoded again.", video.name
+                )
+            with writing_to(folder):
+                for path in damaged:
+                    path.unlink(missing_ok=True)
             _encode_into(features, video, encoder, features.missing(wanted))
     return features
 

@@ -1,6 +1,6 @@
 """The features of one video under one encoder: a folder of safetensors chunks, mapped into memory."""
 
-import logging
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 
+from modeling_surgant.checksums import verify, with_checksum
 from surgant.storage import atomic_path
-
-logger = logging.getLogger(__name__)
 
 
 class CachedFeatures:
@@ -41,24 +40,34 @@ class CachedFeatures:
             features[torch.from_numpy(places)] = chunks[number][torch.from_numpy(row_of.ravel()[places])]
         return features.reshape(chunk_of.shape + features.shape[1:])
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A spawned worker gets the chunks' paths, and maps them itself."""
+        return vars(self) | {"_chunks": list(self._chunks)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _chunks={path: load_file(path)["features"] for path in state["_chunks"]})
+
     def missing(self, samples: NDArray[np.int64]) -> NDArray[np.int64]:
         """Return those of the samples that are not stored yet."""
         return samples[self._chunk_of[samples] < 0]
 
-    def refresh(self) -> None:
-        """Map the chunks that have been written since the last look, by this process or another."""
+    def refresh(self) -> list[Path]:
+        """Map the chunks written since the last look, by any process. Return those that cannot be trusted."""
+        refused = []
         for path in sorted(set(self._folder.glob("*.safetensors")) - set(self._chunks)):
-            try:
-                self._map(path)
-            except (SafetensorError, KeyError):
-                logger.warning("The cached file %s is damaged; its frames will be encoded again.", path)
-                path.unlink(missing_ok=True)
+            with suppress(FileNotFoundError, ValueError, KeyError, SafetensorError):
+                if verify(path):
+                    self._map(path)
+            if path not in self._chunks:
+                refused.append(path)
+        return refused
 
     def add(self, samples: NDArray[np.int64], features: Tensor) -> None:
         """Store a chunk of samples that are missing."""
         path = self._folder / f"{samples[0]:08d}.safetensors"
         with atomic_path(path) as scratch:
-            scratch.write_bytes(save({"samples": torch.tensor(samples), "features": features.contiguous()}))
+            content = save({"samples": torch.tensor(samples), "features": features.contiguous()})
+            scratch.write_bytes(with_checksum(content))
         self._map(path)
 
     def _map(self, path: Path) -> None:

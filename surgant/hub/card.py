@@ -9,7 +9,7 @@ import yaml
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from jinja2 import Environment, FunctionLoader
 
-from modeling_surgant.publishing import CARD_FILE
+from modeling_surgant.checkpoint_files import CARD_FILE
 from processing_surgant.questions import questions_for
 from surgant.inference.checkpoint import Checkpoint
 from surgant.inference.loading import model_type

@@ -6,12 +6,13 @@ from typing import Any
 import torch
 from safetensors.torch import save_file
 
-from modeling_surgant.publishing import CARD_FILE, copy_all_but_weights
+from modeling_surgant.checkpoint_files import CARD_FILE, copy_all_but_weights
+from modeling_surgant.checksums import add_checksums
 from surgant import InputError
 from surgant.inference.loading import checkpoint_folder, loading, model_type
 from surgant.inference.model_files import TRAINED_FILE, load_model, published_tower, trained_tensors
 from surgant.inference.record import TrainingRecord
-from surgant.storage import writing_to
+from surgant.storage import new_folder, refuse_taken
 
 _SMALL_NOTE = """
 **This export holds only the trained tensors.** The `surgant` commands fetch its backbones by the
@@ -21,8 +22,7 @@ revisions above. `surgant export THIS --out DIR` makes the whole checkpoint that
 
 def export(model: str | Path, out: Path, *, merged: bool = False, trained_only: bool = False) -> None:
     """Write a checkpoint's payload into a new folder, with its weights whole, merged or trained only."""
-    if out.is_file() or any(out.glob("*")):
-        raise InputError(f"{out} already holds files. Choose a new or empty folder with --out.")
+    refuse_taken(out)
     source = checkpoint_folder(model)
     with loading(source):
         if model_type(source) == "clip":
@@ -34,15 +34,16 @@ def export(model: str | Path, out: Path, *, merged: bool = False, trained_only: 
         raise InputError(f"{model} has no language model, so no LoRA to merge. Leave out --merged.")
     if trained_only:
         _refuse_unless_rebuildable(loaded, source)
-    with writing_to(out):
-        copy_all_but_weights(source, out)
+    with new_folder(out) as scratch:
+        copy_all_but_weights(source, scratch)
         loaded.source = None  # no export changes what the model says, so the card needs no warning
         if trained_only:
             tensors = {name: each.contiguous() for name, each in trained_tensors(loaded).items()}
-            save_file(tensors, out / TRAINED_FILE)
+            save_file(tensors, scratch / TRAINED_FILE)
+            add_checksums(scratch, TRAINED_FILE)
         else:
-            (loaded.merge_lora() if merged else loaded).save_pretrained(out)
-        if (card := out / CARD_FILE).exists():
+            (loaded.merge_lora() if merged else loaded).save_pretrained(scratch)
+        if (card := scratch / CARD_FILE).exists():
             card.write_text(
                 card.read_text("utf-8").replace(_SMALL_NOTE, "") + _SMALL_NOTE * trained_only, "utf-8"
             )

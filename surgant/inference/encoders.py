@@ -13,6 +13,7 @@ from transformers import MODEL_MAPPING, PreTrainedModel, TimmWrapperConfig
 from transformers.utils import cached_file, constants
 
 from configuration_surgant import RecogniserConfig
+from modeling_surgant.checksums import is_whole
 from modeling_surgant.clip_loading import load_clip
 from modeling_surgant.modeling_recogniser import Recogniser, encoder_tokens
 from processing_surgant.frames import FrameSampling
@@ -132,9 +133,11 @@ def _from_file(path: Path, architecture: str | None, size: int | None) -> _Pretr
         config = _timm_config(architecture)
         sampling = pretrained_sampling(architecture, config)
     tensors = backbone_tensors(path, MODEL_MAPPING[type(config)].base_model_prefix)
-    return _Pretrained(
-        filled_tower(config_at_size(config, size or sampling.size), tensors, str(path)), sampling
-    )
+    if path.suffix == ".safetensors" and not is_whole(path):
+        raise unreadable(path)
+    with loading(path):
+        tower = filled_tower(config_at_size(config, size or sampling.size), tensors, str(path))
+    return _Pretrained(tower, sampling)
 
 
 def _timm_config(architecture: str) -> Any:

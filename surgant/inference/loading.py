@@ -4,32 +4,43 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import torch
 from huggingface_hub import model_info, snapshot_download
-from huggingface_hub.errors import OfflineModeIsEnabled
+from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 from huggingface_hub.utils import httpx
 from safetensors import SafetensorError
-from transformers.utils import cached_file, logging
+from transformers.utils import cached_file, logging, strtobool
 
 from processing_surgant.procedure import PROCEDURE_FILE
 from surgant import InputError
 
 _PATIENCE = 30  # seconds to wait for the Hub
+# Unless told not to, transformers fetches kernels and runs them, and asks a service to convert a `.bin`.
+_NOTHING_UNASKED = {"USE_HUB_KERNELS": "0", "DISABLE_SAFETENSORS_CONVERSION": "1"}
 
 
 @contextmanager
 def loading(name: str | Path) -> Iterator[None]:
-    """Turn every way in which a model can fail to load into one message."""
+    """Turn every way in which a model can fail to load into one message, and fetch nothing but the model."""
     showed_bars = logging.is_progress_bar_enabled()
     if Path(name).is_dir():
         logging.disable_progress_bar()  # only a download is worth one
+    added = {key: value for key, value in _NOTHING_UNASKED.items() if key not in os.environ}
+    os.environ.update(added)
     try:
         yield
     except InputError:
         raise
     except (OSError, ValueError, SafetensorError) as error:
+        weights = (*Path(name).glob("*.safetensors"), *Path(name).glob("*/*.safetensors"))
+        if closed := [path for path in weights if path.exists() and not os.access(path, os.R_OK)]:
+            # safetensors reports such a file as missing.
+            raise InputError(
+                f"You may not read {closed[0]}. Ask its owner to allow it, with chmod."
+            ) from error
         if Path(name).is_dir():
             remedy = "Check that the folder holds a whole model."
         else:
@@ -37,18 +48,26 @@ def loading(name: str | Path) -> Iterator[None]:
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:300]
         raise InputError(f"The model {name} cannot be loaded. {remedy} ({cause})") from error
     finally:
+        for key in added:
+            os.environ.pop(key, None)
         if showed_bars:
             logging.enable_progress_bar()
 
 
 def reachable(name: str, revision: str | None = None) -> str:
-    """Return a model's name or, with the network off, its cached folder, which spares minutes of retries."""
+    """Return a model's name or, while the Hub is unreachable, busy or down, its cached folder, at once."""
     if Path(name).is_dir():
         return name
     with loading(name):
         try:
             model_info(name, revision=revision, timeout=_PATIENCE)
-        except (httpx.TransportError, OfflineModeIsEnabled):
+        except (httpx.TransportError, OfflineModeIsEnabled, HfHubHTTPError) as error:
+            if (
+                isinstance(error, HfHubHTTPError)
+                and (status := error.response.status_code) < 500
+                and status != 429
+            ):
+                raise
             return str(
                 Path(cached_file(name, "config.json", revision=revision, local_files_only=True)).parent
             )
@@ -61,9 +80,11 @@ def model_folder(name: str | Path, revision: str | None = None) -> Path:
         return folder
     with loading(name):
         wanted = ["*.json", "*.yaml", "*.safetensors", "*.txt", "*.py", "*.md", "*.jinja", "tokenizer.model"]
-        return Path(
-            snapshot_download(str(name), revision=revision, allow_patterns=wanted, ignore_patterns="onnx/*")
-        )
+        download = partial(snapshot_download, str(name), revision=revision, ignore_patterns="onnx/*")
+        folder = Path(download(allow_patterns=wanted))
+        if not any(folder.glob("model*.safetensors")):  # a backbone may have only the older kind
+            download(allow_patterns=[*wanted, "pytorch_model*.bin"])
+        return folder
 
 
 def checkpoint_folder(name: str | Path) -> Path:
@@ -80,8 +101,9 @@ def model_type(folder: Path) -> str:
 
 
 def best_device() -> torch.device:
-    """Return this process's accelerator, or the CPU."""
-    accelerator = torch.accelerator.current_accelerator(check_available=True)
-    if accelerator is None:
+    """Return this process's accelerator, or the CPU if there is none or `accelerate launch --cpu` says so."""
+    if strtobool(os.environ.get("ACCELERATE_USE_CPU", "false")) or not torch.accelerator.is_available():
         return torch.device("cpu")
+    accelerator = torch.accelerator.current_accelerator()
+    assert accelerator is not None
     return torch.device(accelerator.type, int(os.environ.get("LOCAL_RANK", 0)))

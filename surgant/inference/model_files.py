@@ -19,6 +19,7 @@ from transformers import (
 from transformers.utils import cached_file
 
 from configuration_surgant import RecogniserConfig, SurgAntConfig
+from modeling_surgant.checksums import verify
 from modeling_surgant.modeling_recogniser import Recogniser
 from modeling_surgant.modeling_surgant import FORMAT_1_NAMES, SurgAntModel
 from processing_surgant.processing_recogniser import RecogniserProcessor
@@ -85,13 +86,16 @@ def load_model(folder: Path) -> Any:
     kind = SurgAntModel if model_type(folder) == SurgAntConfig.model_type else Recogniser
     with needing_timm(folder):
         if (folder / TRAINED_FILE).exists():
+            verify(folder / TRAINED_FILE)
             model = _from_backbones(kind.config_class.from_pretrained(folder), folder)
             tensors = format_1.renamed(load_file(folder / TRAINED_FILE), FORMAT_1_NAMES)
             absent = model.load_state_dict(tensors, strict=False).missing_keys
             missing = trained_tensors(model).keys() & absent
         else:
-            model, report = kind.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
-            missing = report["missing_keys"]
+            model, report = kind.from_pretrained(
+                folder, dtype=torch.float32, ignore_mismatched_sizes=True, output_loading_info=True
+            )
+            missing = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
     if missing:
         raise InputError(f"{folder} lacks {len(missing)} weights, such as {min(missing)}. Copy it again.")
     return model.eval()

@@ -9,7 +9,8 @@ from typing import Any, Self
 from transformers import AutoModel, Pipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from modeling_surgant.publishing import copy_files, payload, staged, upload
+from modeling_surgant.checkpoint_files import copy_files, payload
+from modeling_surgant.publishing import staged, upload
 from processing_surgant.procedure import Procedure
 from processing_surgant.processing_recogniser import RecogniserProcessor
 from processing_surgant.processing_surgant import SurgAntProcessor

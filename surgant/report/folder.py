@@ -15,7 +15,7 @@ from surgant.data.timeline import Timeline
 from surgant.report import exports
 from surgant.report.narrative import Narrative, tell
 from surgant.report.page import render_page, video_link
-from surgant.storage import atomic_path
+from surgant.storage import atomic_path, leftovers, writing_to
 
 PAGE, MANIFEST = "report.html", "timeline.json"
 FILES = (PAGE, "narrative.md", "timeline.csv", "timeline.vtt", MANIFEST)
@@ -50,9 +50,14 @@ def write_report(
     checksums = {name: _checksum(content) for name, content in contents.items()}
     checksums[MANIFEST] = _checksum(json_bytes(document))
     contents[MANIFEST] = json_bytes(document | {"checksums": checksums})
-    with ExitStack() as files:  # none is put in place until all are written
+    with writing_to(folder), ExitStack() as files:  # none is put in place until all are written
         for name, content in contents.items():
+            for leftover in leftovers(folder, name):
+                leftover.unlink()
             files.enter_context(atomic_path(folder / name)).write_bytes(content)
+        # The manifest is replaced first. So wherever a kill falls, each file is absent or as it describes.
+        for name in texts:
+            (folder / name).unlink(missing_ok=True)
     return folder / PAGE
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from modeling_surgant.checksums import verify, with_checksum
 from surgant import InputError
 from surgant.storage import atomic_path, cache_folder
 
@@ -24,14 +25,14 @@ def remembered(kind: str, files: Sequence[Path], compute: Callable[[], Arrays]) 
     place = hashlib.sha256(os.fsencode(files[0].absolute())).hexdigest()[:32]
     entry = cache_folder() / "videos" / f"{place}.{kind}.safetensors"
     stamp = _stamp(files)
-    with suppress(OSError, SafetensorError):
-        arrays = load_file(entry)
+    with suppress(OSError, ValueError, SafetensorError):
+        arrays = load_file(entry) if verify(entry) else {}
         if np.array_equal(arrays.pop("stamp", ()), stamp):
             return arrays
     arrays = {name: np.asarray(value, order="C") for name, value in compute().items()}
     # A cache that cannot be written costs time only, so reading goes on without it.
     with suppress(InputError), atomic_path(entry) as scratch:
-        scratch.write_bytes(save(arrays | {"stamp": stamp}))
+        scratch.write_bytes(with_checksum(save(arrays | {"stamp": stamp})))
     return arrays
 
 

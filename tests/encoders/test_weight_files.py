@@ -7,7 +7,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch.testing import assert_close
 
-from modeling_surgant.publishing import payload
+from modeling_surgant.checkpoint_files import payload
 from surgant import InputError
 from surgant.inference.encoders import load_encoder
 from surgant.inference.model_files import load_parts

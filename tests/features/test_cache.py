@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file, save
 from torch.testing import assert_close
 
 from processing_surgant.frames import FrameSampling
@@ -14,6 +15,7 @@ from surgant.cli.main import main
 from surgant.data.case import Case
 from surgant.features import FrameEncoder, corpus_features, extraction, video_features
 from surgant.video import open_video
+from tests.disk import cut_off, zero_bytes
 
 SAMPLING = FrameSampling(fps=0.25, size=8)
 
@@ -93,10 +95,14 @@ def test_an_interrupted_run_carries_on_where_it_stopped(video):
     assert encoder.frames == len(expected) - 24
 
 
-def test_a_cut_off_file_is_encoded_again(video, cache):
+def without_checksum(path):
+    path.write_bytes(save(load_file(path)))
+
+
+@pytest.mark.parametrize("harm", [cut_off, zero_bytes, without_checksum])
+def test_a_damaged_file_is_encoded_again(video, cache, harm):
     video_features(video, Counting())
-    chunk = min(cache.rglob("*.safetensors"))
-    chunk.write_bytes(chunk.read_bytes()[:-5])
+    harm(min(cache.rglob("*.safetensors")))
     encoder = Counting()
     assert_close(video_features(video, encoder)[:], plain_features(video))
     assert encoder.frames == 16

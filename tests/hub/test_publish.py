@@ -1,7 +1,6 @@
 import json
 import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import torch
@@ -14,7 +13,8 @@ from surgant.inference import loading
 from surgant.inference.checkpoint import load_checkpoint
 from surgant.inference.model_files import load_model
 from surgant.inference.pipeline import AnticipationPipeline
-from tests.hub.stand_in import assert_clean, download, run_snippet
+from tests.hub.loopback import Repository
+from tests.hub.payloads import assert_clean, download, run_snippet
 
 PATIENT = "Quimby_Ermintrude_19510203"
 
@@ -58,7 +58,7 @@ def test_every_way_of_publishing_sends_the_same_clean_payload(hub, training_flag
 
 
 def test_a_public_repository_is_written_only_when_asked_for(hub, trained_run, capsys):
-    hub["lab/open"] = SimpleNamespace(private=False, files={"LICENSE": b"", "trained.safetensors": b"old"})
+    hub["lab/open"] = Repository(private=False, files={"LICENSE": b"", "trained.safetensors": b"old"})
     assert main(["publish", str(trained_run), "lab/open"]) == 2
     assert "is public" in capsys.readouterr().err
     assert len(hub["lab/open"].files) == 2

@@ -19,7 +19,7 @@ from surgant.training.recogniser.parts import WORK_FOLDER, PartTrainer
 from surgant.training.recogniser.pictures import VARIATIONS, ZOOM, augment, draw_pictures
 from surgant.training.recogniser.temporal import best_share
 from surgant.video import open_video
-from tests.hub.stand_in import run_snippet
+from tests.hub.payloads import run_snippet
 from tests.recognition.cases import make_case, training_cases
 
 SHORT = ["--tuned-blocks", "2", "--sequence", "--max-steps", "6", "--tuning-learning-rate", "1e-3"]

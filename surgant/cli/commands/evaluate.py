@@ -75,12 +75,17 @@ def run(arguments: argparse.Namespace) -> None:
     if out:
         claim_folder(out)  # before the long work
     evaluation = evaluate(**options)
-    if out:
-        save_evaluation(evaluation, out)
-    if as_json:
-        print(json.dumps(evaluation.to_dict()))
-        return
-    print(tables.terminal_text(evaluation), end="\n\n")
-    print(
-        tables.comparison_text(evaluation, *compare) if compare else tables.by_case_text(evaluation, by_case)
-    )
+    try:  # the scores come first, and neither a full disk nor a bad --compare may cost the other output
+        if as_json:
+            print(json.dumps(evaluation.to_dict()), flush=True)
+            return
+        print(tables.terminal_text(evaluation), end="\n\n", flush=True)
+        print(
+            tables.comparison_text(evaluation, *compare)
+            if compare
+            else tables.by_case_text(evaluation, by_case),
+            flush=True,
+        )
+    finally:
+        if out:
+            save_evaluation(evaluation, out)

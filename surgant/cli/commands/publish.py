@@ -7,9 +7,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a checkpoint's folder")
     parser.add_argument("repo_id", metavar="REPO_ID", help="such as your-lab/model")
     parser.add_argument(
-        "--public", action="store_true", help="let anyone see it; check your data's terms first"
+        "--public",
+        action="store_true",
+        help="let anyone see the repository and its history; check your data's terms first",
     )
-    parser.add_argument("--dry-run", action="store_true", help="list the files, and send nothing")
+    parser.add_argument("--dry-run", action="store_true", help="check and list the files, and send nothing")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -17,7 +19,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     if not arguments.dry_run:
         publish(arguments.model, arguments.repo_id, public=arguments.public)
-        print(f"Published {arguments.repo_id}{'' if arguments.public else ', privately'}.")
+        print(f"Published {arguments.repo_id}, {'publicly' if arguments.public else 'privately'}.")
         return
     for name, size in files_to_publish(arguments.model, arguments.repo_id).items():
         print(f"{size:>15,}  {name}")

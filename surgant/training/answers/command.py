@@ -10,9 +10,9 @@ from pathlib import Path
 from torch import Tensor
 from transformers import set_seed
 
+from modeling_surgant.checkpoint_files import Source
 from modeling_surgant.modeling_recogniser import Recogniser
 from modeling_surgant.modeling_surgant import SurgAntModel
-from modeling_surgant.publishing import Source
 from processing_surgant.processing_recogniser import RecogniserProcessor
 from processing_surgant.processing_surgant import SurgAntProcessor
 from surgant import InputError
