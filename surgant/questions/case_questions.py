@@ -3,7 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,7 @@ class CaseQuestions:
     """
 
     def __init__(self, case: Case, procedure: Procedure, *, fps: float, rules: Rules = "default") -> None:
+        self._remake = partial(CaseQuestions, case, procedure, fps=fps, rules=rules)
         self._is_paper = rules == "paper"
         rule_set = paper_rules if self._is_paper else default_rules
         self._questions = {
@@ -49,6 +51,10 @@ class CaseQuestions:
         self.samples = np.union1d(labelled, np.fromiter(self._written, int))
         self.times = self.samples / fps
         self._is_labelled = np.isin(self.samples, labelled)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The truths are closures, which cannot be pickled, so a spawned worker makes its own."""
+        return self._remake, ()
 
     def values(self, task: str) -> Sequence[Value | None]:
         """Return a task's truth at each moment, minutes unrounded. It is None where its track has a gap."""

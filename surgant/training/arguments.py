@@ -1,19 +1,27 @@
 """The flags that both training scripts add to `TrainingArguments`."""
 
 import argparse
+import logging
 import math
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
+from accelerate import PartialState
 from huggingface_hub.utils import validate_repo_id
 from transformers import HfArgumentParser, TrainingArguments
 
 from surgant import InputError
+from surgant.evaluation.processes import LONGEST_WAIT
+from surgant.inference.loading import best_device
 from surgant.training.cpu import keep_freed_memory, use_all_cores
+from surgant.training.launcher import chosen_precision
 
+logger = logging.getLogger(__name__)
 VALIDATIONS = 5  # in a run, unless the flags say how often
 
 
@@ -62,6 +70,7 @@ class CaseArguments(TrainingArguments):
         "random", "the order of the examples", choices=("random", "sequential")
     )
     bf16: bool | None = flag(None, "mixed precision; on by default on CUDA", nargs="?", const=True)
+    fp16: bool = flag(False, "mixed precision, for a GPU without bf16")
     eval_strategy: str = flag("steps", "when to validate", choices=("no", "steps", "epoch"))
     save_strategy: str | None = flag(None, "when to save resumable states, which are then kept")
     save_steps: float | None = flag(None, "how often to save them; the default is at each validation")
@@ -69,14 +78,12 @@ class CaseArguments(TrainingArguments):
     logging_steps: float = flag(0.05, "how often to log: a number of steps, or a share of the run")
     remove_unused_columns: bool = flag(False, "must stay off: the collator builds the model's inputs")
     ddp_find_unused_parameters: bool | None = flag(False, "whether some trainable weights go unused")
+    ddp_timeout: int = flag(int(LONGEST_WAIT.total_seconds()), "seconds that a process waits for the others")
 
     def __post_init__(self) -> None:
         self._refuse_unworkable()
-        self.use_cpu: bool = self.use_cpu or not torch.accelerator.is_available()
-        self.allows_bf16 = self.bf16 is not False and not self.fp16
-        if self.bf16 is None:
-            on_cuda = not self.use_cpu and torch.cuda.is_available()
-            self.bf16 = not self.fp16 and on_cuda and torch.cuda.is_bf16_supported(False)
+        self.use_cpu: bool = self.use_cpu or best_device().type == "cpu"
+        self._settle_precision()
         self.keeps_states = any(
             v is not None for v in (self.save_strategy, self.save_steps, self.save_total_limit)
         )
@@ -86,10 +93,40 @@ class CaseArguments(TrainingArguments):
         # Trainer would upload the whole folder, case names included; the finished run is published instead.
         self.publishes = self.push_to_hub
         self.push_to_hub: bool = False
+        if self.use_cpu and int(os.environ.get("WORLD_SIZE", 1)) > 1:  # transformers would drop the timeout
+            PartialState(cpu=True, backend=self.ddp_backend, timeout=self.ddp_timeout_delta)
         super().__post_init__()
+        if self.mixed_precision == "bf16" and not self.bf16:  # the launcher's, against --bf16 false
+            self.mixed_precision: str = "no"
+        if (
+            self.n_gpu > 1
+        ):  # DataParallel would contrast only each GPU's share, and share hooks among replicas
+            logger.warning(
+                "Training on one of %d GPUs. To use all, start with `accelerate launch`.", self.n_gpu
+            )
+            self._n_gpu = 1
         if self.use_cpu:
             use_all_cores()
             keep_freed_memory()
+
+    @property
+    def publishing_options(self) -> dict[str, Any]:
+        """Where and how --push-to-hub publishes."""
+        return {
+            "repo_id": self.hub_model_id,
+            "public": self.hub_private_repo is False,
+            "token": self.hub_token,
+            "revision": self.hub_revision,
+        }
+
+    def _settle_precision(self) -> None:
+        """The script's flags come first, then the launcher's choice, and then what suits the device."""
+        if self.bf16 is None and not self.fp16 and (chosen := chosen_precision()):
+            self.bf16, self.fp16 = chosen == "bf16", chosen == "fp16"
+        self.allows_bf16 = self.bf16 is not False and not self.fp16
+        if self.bf16 is None:
+            on_cuda = not self.use_cpu and torch.cuda.is_available()
+            self.bf16 = not self.fp16 and on_cuda and torch.cuda.is_bf16_supported(False)
 
     def _refuse_unworkable(self) -> None:
         if (self.tuned_blocks or 0) < 0:
@@ -134,7 +171,14 @@ def parse_arguments(
     parser.formatter_class = argparse.HelpFormatter
     if parser.parse_args(argv).preset == "paper":
         parser.set_defaults(**paper)
-    try:
+    with refusing_flags():
         return kind(**vars(parser.parse_args(argv)))
-    except ValueError as error:
+
+
+@contextmanager
+def refusing_flags() -> Iterator[None]:
+    """Turn a refusal of the arguments or of `Trainer`, such as of a logger that is absent, into a message."""
+    try:
+        yield
+    except (ValueError, RuntimeError) as error:
         raise InputError(f"These flags cannot be used: {error}") from error

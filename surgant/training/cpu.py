@@ -5,18 +5,17 @@ import os
 import platform
 
 import joblib
-import psutil
 import torch
+
+from surgant.training.launcher import launcher
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
 def use_all_cores() -> None:
     """Undo the limit of one thread that `accelerate launch` sets when the user has asked for none."""
-    launcher = psutil.Process().parent()
-    if "ACCELERATE_MIXED_PRECISION" not in os.environ or launcher is None:
-        return
-    if "OMP_NUM_THREADS" not in launcher.environ() and "threads" not in " ".join(launcher.cmdline()):
+    parent = launcher()
+    if parent and "OMP_NUM_THREADS" not in parent.environ() and "threads" not in " ".join(parent.cmdline()):
         cores = joblib.cpu_count(only_physical_cores=True)
         torch.set_num_threads(max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1))))
 

@@ -35,14 +35,12 @@ def finish(arguments: CaseArguments, data: Sequence[str], has_test_video: bool) 
         write_card(checkpoint, record, folder)
         logger.info("The checkpoint is in %s, and its README.md describes it.", folder)
         if arguments.publishes:
-            public = arguments.hub_private_repo is False
-            publish(
-                folder,
-                arguments.hub_model_id,
-                public=public,
-                token=arguments.hub_token,
-                revision=arguments.hub_revision,
-            )
+            try:
+                publish(folder, **arguments.publishing_options)
+            except InputError as error:
+                raise InputError(
+                    f"{error}\nThe model is trained. `surgant publish {folder} NAME` sends it."
+                ) from error
 
 
 def _scores(

@@ -5,14 +5,11 @@ import hashlib
 import json
 import logging
 import re
-import shutil
-import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from transformers import Trainer
 from transformers.trainer_utils import IntervalStrategy, SaveStrategy
 from transformers.utils.logging import disable_progress_bar
 
@@ -20,7 +17,8 @@ from surgant import InputError
 from surgant.data.case import Case, Corpus, Split
 from surgant.data.leaks import case_fingerprints, refuse_leaks
 from surgant.data.splits import FOLDS_FILE, choose_split, folds_for, save_folds
-from surgant.storage import LOCK_FILE, atomic_path, locked, writing_to
+from surgant.hub.publish import prepare_to_publish
+from surgant.storage import LOCK_FILE, atomic_path, leftovers, locked
 from surgant.training.arguments import Arguments, CaseArguments
 
 logger = logging.getLogger(__name__)
@@ -28,7 +26,7 @@ RUN_FILE = "run.json"
 # Flags that may change when a run is taken up again, as they do not change its result.
 _INCIDENTAL = re.compile(
     r"output_dir|resume_from_checkpoint|data|stages|run_name|report_to|disable_tqdm|local_rank"
-    r"|dataloader_num_workers|hub_.*|score_test_cases|log_.*|logging_.*"
+    r"|dataloader_num_workers|ddp_timeout|hub_.*|score_test_cases|log_.*|logging_.*"
 )
 
 
@@ -66,6 +64,9 @@ def claimed(arguments: CaseArguments, cases: Iterable[Case]) -> Iterator[None]:
     disable_progress_bar()  # transformers' own, at each save; training and encoding keep theirs
     wait_for_everyone(arguments)
     with locked(folder, wait=False) if arguments.should_save else nullcontext():
+        if arguments.should_save:
+            for path in (*leftovers(folder), *folder.glob(".tmp??????")):  # the latter are safetensors'
+                path.unlink()
         _save_run(arguments, {"finished": False, "settings": settings})
         wait_for_everyone(arguments)
         yield
@@ -79,6 +80,8 @@ def train_each_split(arguments: Arguments, corpus: Corpus, train: Callable[[Argu
     if arguments.cross_validate is None:
         split = choose_split(corpus, *sides, seed=arguments.seed)
         refuse_leaks(corpus, split)
+        if arguments.publishes:
+            prepare_to_publish(**arguments.publishing_options)
         train(arguments, split)
         return
     if any(sides):
@@ -112,38 +115,6 @@ def without_validation(arguments: Arguments) -> Arguments:
     return plain
 
 
-def resumed_here(arguments: CaseArguments) -> str | None:
-    """Return --resume-from-checkpoint if the state is this part's own. Other parts find their last one."""
-    state = arguments.resume_from_checkpoint
-    return state if state and Path(state).resolve().parent == Path(arguments.output_dir).resolve() else None
-
-
-def train_or_resume(trainer: Trainer, rate_flag: str = "--learning-rate") -> None:
-    """Train, from the last whole state in the output folder if there is one."""
-    folder = Path(trainer.args.output_dir)
-    # Trainer writes trainer_state.json last, so a state without a readable one was cut off.
-    whole = [state.parent for state in folder.glob("checkpoint-*/trainer_state.json") if _is_json(state)]
-    last = max(whole, key=lambda state: int(state.name.rpartition("-")[2]), default=None)
-    start = trainer.args.resume_from_checkpoint or (last and str(last))
-    if start:
-        if not Path(start, "trainer_state.json").is_file():
-            raise InputError(f"{start} is not a saved state of a run. Give one of its checkpoint-N folders.")
-        logger.info("Carrying on from %s.", start)
-    with redirect_stdout(sys.stderr), writing_to(folder):  # Trainer prints its log
-        trainer.train(resume_from_checkpoint=start)
-    if not all(weight.isfinite().all() for weight in trainer.model.parameters() if weight.requires_grad):
-        raise InputError(
-            f"Training in {folder} diverged. Train into another folder with a lower {rate_flag}."
-        )
-
-
-def remove_states(arguments: CaseArguments) -> None:
-    """Delete the resumable states of a finished run, unless the flags asked for them."""
-    if arguments.should_save and not arguments.keeps_states:
-        for state in Path(arguments.output_dir).glob("checkpoint-*"):
-            shutil.rmtree(state)
-
-
 def wait_for_everyone(arguments: CaseArguments) -> None:
     """Return once every process of the run has come this far."""
     arguments.distributed_state.wait_for_everyone()
@@ -161,9 +132,9 @@ def _settings(arguments: CaseArguments, cases: Iterable[Case]) -> dict[str, Any]
 
 
 def _saved_run(folder: Path) -> dict[str, Any]:
-    if _is_json(folder / RUN_FILE) and "settings" in (run := json.loads((folder / RUN_FILE).read_bytes())):
+    if "settings" in (run := read_json(folder / RUN_FILE)):
         return run
-    if folder.is_file() or any(path.name != LOCK_FILE for path in folder.glob("*")):
+    if folder.is_file() or set(folder.glob("*")) - {folder / LOCK_FILE, *leftovers(folder, RUN_FILE)}:
         raise InputError(f"{folder} already holds other files. Choose a new or empty --output-dir.")
     return {}
 
@@ -174,8 +145,10 @@ def _save_run(arguments: CaseArguments, run: dict[str, Any]) -> None:
             scratch.write_text(json.dumps(run, indent=2), "utf-8")
 
 
-def _is_json(path: Path) -> bool:
+def read_json(path: Path) -> dict[str, Any]:
+    """Return a file's object, or an empty one if the file is absent, cut off or of another kind."""
     try:
-        return isinstance(json.loads(path.read_bytes()), dict)
+        content = json.loads(path.read_bytes())
     except (OSError, ValueError):
-        return False
+        return {}
+    return content if isinstance(content, dict) else {}

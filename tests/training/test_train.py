@@ -18,6 +18,7 @@ from surgant.training import finish
 from surgant.training.answers.arguments import PAPER, AnswerArguments
 from surgant.training.answers.trainer import AnswerTrainer
 from surgant.training.arguments import parse_arguments
+from tests.disk import contents
 
 
 @pytest.fixture
@@ -33,10 +34,6 @@ def train(training_flags, tmp_path):
 
 def weights(folder):
     return load_file(folder / "model.safetensors")
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def interrupt_at(monkeypatch, step):

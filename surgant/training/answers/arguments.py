@@ -9,6 +9,7 @@ from surgant.training.arguments import CaseArguments, flag
 
 CPU_PAIRS, GPU_PAIRS = 5_000, 200_000
 CPU_CLIPS, GPU_CLIPS = 2, 32
+LEAST_STEPS = 300  # about a CPU's default run; a GPU's default batch shrinks to take as many
 MAX_IMAGE_SIZE = 2048
 
 # Section 3 of the paper. Its optimiser and schedule are not given; the batch size depends on the dataset.
@@ -55,7 +56,8 @@ class AnswerArguments(CaseArguments):
     validation_pairs: int | None = flag(None, "pairs sampled for validation: a tenth as many; 0 for all")
     per_device_train_batch_size: int | None = flag(
         None,
-        f"clips, with all their questions: {CPU_CLIPS} on a CPU, else {GPU_CLIPS}; the preset counts pairs",
+        f"clips, with all their questions: {CPU_CLIPS} on a CPU, else up to {GPU_CLIPS}; "
+        "the preset counts pairs",
     )
     num_train_epochs: float = flag(1.0, "passes over the sampled pairs")
     learning_rate: float = flag(4e-4, "of the projection and the fusion block")
@@ -93,5 +95,12 @@ class AnswerArguments(CaseArguments):
             self.max_pairs = 0 if self.preset == "paper" else CPU_PAIRS if self.use_cpu else GPU_PAIRS
         if self.validation_pairs is None:
             self.validation_pairs = -(-self.max_pairs // 10)
-        if self.per_device_train_batch_size is None and self.preset != "paper":
+        self.chooses_batch_size = self.per_device_train_batch_size is None and self.preset != "paper"
+        if self.chooses_batch_size:
             self.per_device_train_batch_size = CPU_CLIPS if self.use_cpu else GPU_CLIPS
+
+    def batch_size_for(self, examples: int) -> int | None:
+        """Return the flag's batch size, or a default with which few examples still make enough steps."""
+        if not self.chooses_batch_size or self.use_cpu:
+            return self.per_device_train_batch_size
+        return min(GPU_CLIPS, max(CPU_CLIPS, examples // (LEAST_STEPS * self.world_size)))

@@ -30,13 +30,14 @@ from surgant.training import run
 from surgant.training.answers.arguments import PAPER, PAPER_BATCH, PAPER_ENDOVIS_BATCH, AnswerArguments
 from surgant.training.answers.examples import ClipExamples
 from surgant.training.answers.trainer import AnswerTrainer
-from surgant.training.arguments import parse_arguments
+from surgant.training.arguments import parse_arguments, refusing_flags
 from surgant.training.finish import finish
 from surgant.training.provenance import inherited_fingerprints, save_provenance
 from surgant.training.recogniser.cases import TrainingCases
 from surgant.training.recogniser.cross_fit import blocks_to_tune
 from surgant.training.recogniser.fit import fit_recogniser
-from surgant.training.recogniser.parts import WORK_FOLDER, clean_up, delete_features
+from surgant.training.recogniser.parts import WORK_FOLDER, clean_up, delete_features, discard_damaged_parts
+from surgant.training.states import remove_states, train_or_resume
 
 logger = logging.getLogger(__name__)
 _MODEL_FLAGS = ("num_frames", "fusion", "use_gru", "use_gate", "lora_dropout")
@@ -104,6 +105,7 @@ def train_split(corpus: Corpus, arguments: AnswerArguments, split: Split) -> Non
         if arguments.should_save:
             save_provenance(folder, split, seen, inherited, backbones, settings)
         if cases:
+            discard_damaged_parts(arguments)
             features = fit_recogniser(recogniser, cases, arguments, also_encode=seen if language else ())
             settings["tuned_blocks"] = recogniser.config.tuned_blocks
         model, processor = recogniser, RecogniserProcessor(sampling, corpus.procedure)
@@ -118,7 +120,7 @@ def train_split(corpus: Corpus, arguments: AnswerArguments, split: Split) -> Non
             replace(TrainingRecord.load(folder), settings=settings).save(folder)
         finish(arguments, arguments.data, any(case.parts for case in tested))
         delete_features(arguments)
-    run.remove_states(arguments)
+    remove_states(arguments)
     clean_up(arguments)
 
 
@@ -144,8 +146,8 @@ def _train_answers(
     split: Split,
     features: Mapping[str, CachedFeatures | Tensor],
 ) -> dict[str, float | None]:
+    arguments = copy.copy(arguments)  # these changes are the language model's alone
     if WORK_FOLDER in Path(arguments.resume_from_checkpoint or "").parts:  # a state of the recogniser's
-        arguments = copy.copy(arguments)
         arguments.resume_from_checkpoint = None
     if (
         not arguments.use_cpu and not arguments.dataloader_num_workers
@@ -183,12 +185,15 @@ def _train_answers(
         logger.info("There are no validation cases with video, so the last weights are kept.")
         arguments = run.without_validation(arguments)
     logger.info("Training on %d pairs and validating on %d.", training.pair_count, validation.pair_count)
-    try:
+    arguments.per_device_train_batch_size = arguments.batch_size_for(len(training))
+    with refusing_flags():
         trainer = AnswerTrainer(
             model, processor, arguments, training, validation if len(validation) else None
         )
-    except (ValueError, RuntimeError) as error:  # such as a logger that is not installed
-        raise InputError(f"These flags cannot be used: {error}") from error
-    run.train_or_resume(trainer)
+    train_or_resume(trainer)
     trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
-    return {"pairs": training.pair_count, "validation_loss": trainer.state.best_metric}
+    return {
+        "pairs": training.pair_count,
+        "per_device_train_batch_size": arguments.per_device_train_batch_size,
+        "validation_loss": trainer.state.best_metric,
+    }

@@ -15,6 +15,7 @@ from tabulate import tabulate
 from surgant import InputError
 from surgant.data.case import Corpus, Split
 from surgant.evaluation import evaluate
+from surgant.inference.checkpoint import load_checkpoint
 from surgant.storage import atomic_path
 from surgant.training import run
 from surgant.training.answers.arguments import PAPER, AnswerArguments
@@ -107,10 +108,9 @@ def _scores(corpus: Corpus, arguments: StudyArguments, split: Split) -> Mapping[
         train_split(corpus, arguments, split)
     options: dict[str, Any] = {name: getattr(arguments, name) for name in ("data", "labels", "label_fps")}
     moments = None if arguments.moments == "all" else int(arguments.moments)
+    checkpoint = load_checkpoint(arguments.output_dir, arguments.device)
     # All systems are scored on the questions that the language model was asked.
-    scores = (
-        evaluate(arguments.output_dir, moments=moments, control=False, **options).board("language_model").rows
-    )
+    scores = evaluate(checkpoint, moments=moments, control=False, **options).board("language_model").rows
     if arguments.should_save:
         with atomic_path(saved) as scratch:
             scratch.write_text(json.dumps(scores), "utf-8")

@@ -75,14 +75,9 @@ class ClipArguments(CaseArguments):
         """Whether `--preset paper` was given."""
         return self.preset == "paper"
 
-    @property
-    def replicas(self) -> int:
-        """How many devices share a batch."""
-        return self.world_size * max(1, self.n_gpu)
-
     def recipe(self, of_gestures: bool) -> Recipe:
         """Return a stage's settings: the flags, then the preset's."""
         preset = (_PAPER_GESTURES if of_gestures else _PAPER_PHASES) if self.follows_paper else _DEFAULT
-        per_device = self.per_device_train_batch_size or math.ceil(preset.batch_size / self.replicas)
+        per_device = self.per_device_train_batch_size or math.ceil(preset.batch_size / self.world_size)
         epochs = self.num_train_epochs or preset.epochs
-        return Recipe(self.balance or preset.balance, epochs, per_device * self.replicas)
+        return Recipe(self.balance or preset.balance, epochs, per_device * self.world_size)

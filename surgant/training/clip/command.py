@@ -20,7 +20,7 @@ from surgant.training.clip.contrastive import load_for_stage, save_stage, stage_
 from surgant.training.clip.plan import Stage, read_stages, with_splits
 from surgant.training.clip.recogniser import recogniser_from
 from surgant.training.finish import finish
-from surgant.training.recogniser.parts import clean_up, delete_features
+from surgant.training.recogniser.parts import clean_up, delete_features, discard_damaged_parts
 from surgant.training.run import claimed, refuse_another, refuse_finished, train_each_split
 
 
@@ -51,6 +51,7 @@ def _train_split(run: ClipArguments, stages: Sequence[Stage], fold: ClipArgument
     all_sides = [stage_sides(stage, base, run) for stage in stages]
     del base
     with claimed(fold, cases):
+        discard_damaged_parts(fold)
         trained: list[Trained] = []
         for stage, sides in zip(stages, all_sides, strict=True):
             start = trained[-1].folder if trained else run.base_model

@@ -17,6 +17,7 @@ from surgant.data.timeline import UNLABELLED
 from surgant.inference.loading import loading
 from surgant.kernels import with_fast_kernels
 from surgant.storage import writing_to
+from surgant.training.arguments import refusing_flags
 from surgant.training.clip.arguments import LEAST_STEPS, TRAINED_BLOCKS, ClipArguments
 from surgant.training.clip.draws import CachedFrames, EpochSampler
 from surgant.training.clip.plan import Stage
@@ -25,12 +26,10 @@ from surgant.training.provenance import save_provenance
 from surgant.training.run import (
     claimed,
     is_finished,
-    remove_states,
-    resumed_here,
-    train_or_resume,
     within,
     without_validation,
 )
+from surgant.training.states import remove_states, resumed_here, train_or_resume
 
 logger = logging.getLogger(__name__)
 
@@ -106,7 +105,8 @@ def train_stage(
     with claimed(own, stage.corpus.cases.values()):
         model = load_for_stage(start, arguments)
         model.set_sentences(stage.bank.input_ids.to(model.device))
-        trainer = stage_trainer(model, stage, sides, own, epochs)
+        with refusing_flags():
+            trainer = stage_trainer(model, stage, sides, own, epochs)
         logger.info("Stage %s: training %s on %d videos.", stage.name, subfolder, len(sides.train))
         train_or_resume(trainer)
         if arguments.should_save:
@@ -126,7 +126,7 @@ def stage_trainer(
     draws = EpochSampler(sides.train, stage.bank, recipe.balance, recipe.batch_size, seed)
     validates = sides.validation and arguments.eval_strategy != "no"
     own = copy.copy(arguments) if validates else without_validation(arguments)
-    own.per_device_train_batch_size = own.per_device_eval_batch_size = recipe.batch_size // arguments.replicas
+    own.per_device_train_batch_size = own.per_device_eval_batch_size = recipe.batch_size // own.world_size
     own.num_train_epochs = epochs or stage_epochs(stage, sides.train, arguments)
     own.resume_from_checkpoint = resumed_here(own)
     checks = (

@@ -34,7 +34,8 @@ def recogniser_from(model: CachedCLIP, stage: Stage, sides: Sides, arguments: Cl
     cases = TrainingCases.of(procedure, known, encoder, seen, tracks)
     assert cases is not None  # the stage has trained on labelled video
     if not arguments.follows_paper:
-        parts = (each.split(list(scorer.track_sizes.values())) for each in (scorer.weight, scorer.bias))
+        sizes = list(scorer.track_sizes.values())
+        parts = (each.to(model.device).split(sizes) for each in (scorer.weight, scorer.bias))
         recogniser.readout = None
         head_start = dict(zip(scorer.track_sizes, zip(*parts, strict=True), strict=True))
         fit_recogniser(recogniser, cases, arguments, head_start=head_start)

@@ -50,11 +50,11 @@ def cached_views(
 ) -> dict[str, View]:
     """Run the frozen blocks over whichever frames the cache lacks, after saying how much disk that takes."""
     encoder = FrameEncoder(model.frozen_frame_states, sampling, model.frozen_vision_modules(), "clip tokens")
-    stored = corpus_features(cases, encoder, samples=lambda case: []).values()
-    frames = sum(len(states.missing(np.arange(len(states)))) for states in stored)
+    stored = corpus_features(cases, encoder, samples=lambda case: [])
+    frames = sum(len(states.missing(np.arange(len(states)))) for states in stored.values())
     embeddings = model.vision_model.embeddings
     _announce_disk(frames, frames * embeddings.num_positions * embeddings.embed_dim * torch.float16.itemsize)
-    features, views = corpus_features(cases, encoder), {}
+    features, views = corpus_features(cases, encoder) if frames else stored, {}
     for case in cases:
         times = np.arange(len(features[case.name])) / sampling.fps
         labels = {

@@ -11,10 +11,11 @@ from torch import nn
 from torch.utils.data import Dataset
 from transformers import SchedulerType, Trainer
 
-from surgant import InputError
+from modeling_surgant.checksums import is_whole, with_checksum
 from surgant.storage import atomic_path
 from surgant.training import run
-from surgant.training.arguments import CaseArguments
+from surgant.training.arguments import CaseArguments, refusing_flags
+from surgant.training.states import remove_states, resumed_here, train_or_resume
 
 logger = logging.getLogger(__name__)
 WORK_FOLDER = "recogniser-training"
@@ -64,6 +65,15 @@ def work_folder(arguments: CaseArguments) -> Path:
     return Path(arguments.output_dir, WORK_FOLDER)
 
 
+def discard_damaged_parts(arguments: CaseArguments) -> None:
+    """Have any finished part whose weights are damaged trained again. Call in every process."""
+    for path in work_folder(arguments).glob(f"*/{WEIGHTS_FILE}") if arguments.should_save else ():
+        if not is_whole(path):
+            logger.warning("%s is cut off or damaged, so that part is trained again.", path)
+            path.unlink()
+    run.wait_for_everyone(arguments)
+
+
 def delete_features(arguments: CaseArguments) -> None:
     """Delete what derives from single frames. Call it while a killed run could still be resumed."""
     if arguments.should_save:
@@ -97,26 +107,23 @@ def train_part(
         return
     own = _own_arguments(plan, arguments)
     logger.info("Training %s: %d steps of %d.", plan.name, plan.steps, plan.batch_size)
-    try:
+    with refusing_flags():
         trainer = PartTrainer(model, own, train_dataset=examples, **options)
-    except (ValueError, RuntimeError) as error:  # such as a logger that is not installed
-        raise InputError(f"These flags cannot be used: {error}") from error
-    run.train_or_resume(trainer, rate_flag="--tuning-learning-rate")
+    train_or_resume(trainer, rate_flag="--tuning-learning-rate")
     trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).eval().zero_grad()
     if arguments.should_save:
         trained = {
             name: each.detach().contiguous() for name, each in model.named_parameters() if each.requires_grad
         }
         with atomic_path(path) as scratch:
-            scratch.write_bytes(save(trained))
+            scratch.write_bytes(with_checksum(save(trained)))
     run.wait_for_everyone(arguments)
-    run.remove_states(own)
+    remove_states(own)
 
 
 def _own_arguments(plan: Schedule, arguments: CaseArguments) -> CaseArguments:
     own = run.within(run.without_validation(arguments), f"{WORK_FOLDER}/{plan.name}")
     own.max_steps, own.num_train_epochs, own.gradient_accumulation_steps = plan.steps, 1, 1
-    own._n_gpu = min(own.n_gpu, 1)  # DataParallel's replicas would share the hook that drops patches
     own.per_device_train_batch_size = plan.batch_size // arguments.world_size
     own.learning_rate, own.lr_scheduler_type, own.warmup_steps = plan.learning_rate, SchedulerType.LINEAR, 0.1
     own.lr_scheduler_kwargs, own.label_smoothing_factor, own.neftune_noise_alpha = {}, 0.0, None
@@ -125,5 +132,5 @@ def _own_arguments(plan: Schedule, arguments: CaseArguments) -> CaseArguments:
         False,
         "no",
     )
-    own.resume_from_checkpoint = run.resumed_here(own)
+    own.resume_from_checkpoint = resumed_here(own)
     return own
