@@ -73,6 +73,13 @@ def test_nothing_that_is_kept_equals_a_paused_picture(count, paused, flicker):
     assert not model.out_of_domain(frames).any()
 
 
+def test_a_paused_picture_is_blended_with_others_like_any_frame():
+    frames = SURGERY + 6 * cloud(0, 0)
+    paused = torch.cat([frames, frames[:1].expand(30, -1)])
+    without, with_pause = (fit_out_of_domain([case], BLANK[None]).prototypes for case in (frames, paused))
+    assert distance(frames[:1], with_pause) == pytest.approx(distance(frames[:1], without), rel=0.05)
+
+
 def test_cases_that_are_far_apart_widen_the_threshold():
     *training, held_out = (cloud(SURGERY + 15 * torch.eye(SIZE)[case], case) for case in range(4))
     assert not fit_out_of_domain(training, BLANK[None])(held_out).any()

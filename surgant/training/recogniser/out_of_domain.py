@@ -18,7 +18,7 @@ PROTOTYPES, BLENDED = 256, 3
 THRESHOLD = 0.52
 BLANK = 0.25  # a training frame this near a negative shows no surgery either
 MARGIN = 1.5  # the threshold is at least this many times the 90th percentile of the distance between cases
-GAP = 0.02  # about how far a prototype is kept from every training frame
+GAP = 0.02  # about how far a prototype is kept from every training frame; nearer frames count as one
 _BARS = "white", "yellow", "cyan", "lime", "magenta", "red", "blue", "black"
 
 
@@ -41,18 +41,29 @@ def fit_out_of_domain(features: Iterable[Any], negatives: Tensor) -> OutOfDomain
         threshold = threshold.maximum(MARGIN * apart.quantile(0.9))
     # A checkpoint is published, so it keeps blends of neighbours, and no one frame's features.
     pool = frames[usable[is_first[usable]]].float()
-    nearest = (normalize(prototypes.float()) @ normalize(pool).T).topk(min(BLENDED, len(pool))).indices
-    prototypes = apart_from_frames(pool[nearest].mean(1), pool, GAP * float(scale))
+    gap = GAP * float(scale)
+    prototypes = apart_from_frames(_blends(prototypes, pool, gap, THRESHOLD * float(scale)), pool, gap)
     check = OutOfDomain(frames.shape[1], len(prototypes), len(negatives))
     check.load_state_dict({"prototypes": prototypes, "negatives": negatives, "threshold": threshold})
     return check
 
 
+def _blends(seeds: Tensor, frames: Tensor, gap: float, radius: float) -> Tensor:
+    """Return the mean of each seed's nearest frames, which are `gap` apart if `radius` holds enough such."""
+    units, chosen = normalize(frames), []
+    distances = 1 - normalize(seeds.float()) @ units.T
+    for _ in range(BLENDED):
+        chosen.append(nearest := distances.argmin(1))
+        is_repeat = 1 - units[nearest] @ units.T <= max(gap, ROUNDING)
+        distances[is_repeat] = distances[is_repeat].clamp(min=radius)
+    return frames[torch.stack(chosen)].mean(0)
+
+
 def apart_from_frames(means: Tensor, frames: Tensor, gap: float) -> Tensor:
     """Move those means that lie within the cosine distance `gap` of a frame to about that far from it.
 
-    The mean of a paused picture is that picture. All move one way, so averaging them does not undo it,
-    and that way comes from figures that no checkpoint holds.
+    The mean of a picture that has no near neighbour is that picture. All move one way, so averaging
+    them does not undo it, and that way comes from figures that no checkpoint holds.
     """
     units, aside = normalize(means), frames.float().amax(0).roll(1)
     aside = normalize(aside - (units @ aside)[:, None] * units)
