@@ -1,7 +1,9 @@
 """The same command finishes a run after a kill, a full disk or a damaged state."""
 
+import errno
 import shutil
 import sys
+from unittest.mock import patch
 
 import pytest
 from safetensors.torch import load_file
@@ -9,6 +11,7 @@ from torch.testing import assert_close
 
 from surgant.cli.main import main
 from surgant.training import finish
+from surgant.training.clip import comparison_report
 from tests.disk import cut_off, delete, kills, room_for, zero_bytes
 
 FLAGS = "--max-steps", 4, "--save-steps", 2, "--learning-rate", 0.01
@@ -68,6 +71,17 @@ def test_a_damaged_part_of_the_recogniser_is_trained_again(command_of, tmp_path,
     zero_bytes(tmp_path / "recogniser-training/encoder/weights.safetensors")
     assert main(command) == 0
     assert "trained again" in capsys.readouterr().err
+    assert_close(weights(tmp_path), expected, rtol=0, atol=0)
+
+
+def test_a_staged_run_survives_a_failed_comparison_and_a_damaged_stage(command_of, tmp_path, capsys):
+    command = command_of("clip", tmp_path, "--compare")
+    with patch.object(comparison_report, "_plot", side_effect=OSError(errno.ENOSPC, "No space left")):
+        assert main(command) == 2
+    expected = {name: tensor.clone() for name, tensor in weights(tmp_path).items()}
+    zero_bytes(tmp_path / "stages/1/model.safetensors")
+    assert main(command) == 0
+    assert "top-1" in capsys.readouterr().out
     assert_close(weights(tmp_path), expected, rtol=0, atol=0)
 
 

@@ -14,8 +14,8 @@ from surgant.inference.record import TrainingRecord
 from surgant.storage import writing_to
 from surgant.training.arguments import parse_arguments
 from surgant.training.clip.arguments import PAPER, ClipArguments
-from surgant.training.clip.comparison import Trained, record_comparison
-from surgant.training.clip.comparison_report import report_comparison
+from surgant.training.clip.comparison import COMPARISON_FOLDER, Trained, record_comparison
+from surgant.training.clip.comparison_report import TABLES_FILE, report_comparison
 from surgant.training.clip.contrastive import load_for_stage, save_stage, stage_sides, train_stage
 from surgant.training.clip.plan import Stage, read_stages, with_splits
 from surgant.training.clip.recogniser import recogniser_from
@@ -39,7 +39,7 @@ def main(argv: Sequence[str]) -> None:
     stages = read_stages(arguments, config)
     train_each_split(arguments, stages[-1].corpus, partial(_train_split, arguments, stages))
     if arguments.compare and arguments.should_save:
-        print(report_comparison(folder))
+        print((folder / COMPARISON_FOLDER / TABLES_FILE).read_text("utf-8"), end="")
 
 
 def _train_split(run: ClipArguments, stages: Sequence[Stage], fold: ClipArguments, split: Split) -> None:
@@ -73,6 +73,8 @@ def _train_split(run: ClipArguments, stages: Sequence[Stage], fold: ClipArgument
                 checkpoint.procedure.save(folder / PROCEDURE_FILE)
         if fold.compare:
             record_comparison(trained, checkpoint, fold)
+            if fold.should_save:  # now, since a finished run cannot be taken up again
+                report_comparison(Path(run.output_dir))
         del model, checkpoint
         finish(fold, [stage.source, *fold.data], has_test_video=bool(stage.filmed(stage.split.test)))
         delete_features(fold)

@@ -19,14 +19,15 @@ from surgant.scoring.scorer import Trace, track_scores
 from surgant.storage import writing_to
 from surgant.training.clip.comparison import COMPARISON_FOLDER, FORMAT_VERSION, SCORES_FILE, STAGED
 
+TABLES_FILE = "tables.txt"
 PLOTTED_CASES = 12
 TOP_K = (1, 3, 5)
 Test = Mapping[str, Any]  # one track of one test case, as `record_comparison` saves it
 Table = dict[str, dict[str, float | None]]  # by row, then by system
 
 
-def report_comparison(run: Path) -> str:
-    """Write the run's comparison folder, and return the tables as text."""
+def report_comparison(run: Path) -> None:
+    """Write the run's comparison folder, from the folds that have been scored so far."""
     grouped: dict[str, dict[str, Test]] = defaultdict(dict)
     for part in (run, *natsorted(run.glob("fold-*"))):
         if (path := part / COMPARISON_FOLDER / SCORES_FILE).exists():
@@ -39,11 +40,10 @@ def report_comparison(run: Path) -> str:
     text = "\n\n".join(f"{title} (%)\n\n{_as_text(table)}" for title, table in tables.items())
     with writing_to(folder):
         folder.mkdir(exist_ok=True)
-        (folder / "tables.txt").write_text(f"{text}\n", "utf-8")
+        (folder / TABLES_FILE).write_text(f"{text}\n", "utf-8")
         (folder / "tables.json").write_text(
             json.dumps({"format_version": FORMAT_VERSION, "tables": tables}, indent=2)
         )
-    return text
 
 
 def comparison_table(tests: Sequence[Test]) -> Table:

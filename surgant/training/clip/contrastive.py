@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from transformers import CLIPImageProcessorPil, CLIPProcessor, Trainer
 
+from modeling_surgant.checksums import is_whole
 from modeling_surgant.clip_cached import CachedCLIP
 from modeling_surgant.clip_loading import load_clip
 from surgant import InputError
@@ -23,12 +24,7 @@ from surgant.training.clip.draws import CachedFrames, EpochSampler
 from surgant.training.clip.plan import Stage
 from surgant.training.clip.views import View, cached_views, every_camera
 from surgant.training.provenance import save_provenance
-from surgant.training.run import (
-    claimed,
-    is_finished,
-    within,
-    without_validation,
-)
+from surgant.training.run import claimed, is_finished, within, without_validation
 from surgant.training.states import remove_states, resumed_here, train_or_resume
 
 logger = logging.getLogger(__name__)
@@ -100,7 +96,7 @@ def train_stage(
     """Train from the weights at `start`, unless that is done already, and return the folder of the result."""
     own = within(arguments, subfolder)
     folder = Path(own.output_dir)
-    if is_finished(folder):
+    if is_finished(folder) and is_whole(folder / "model.safetensors"):
         return folder
     with claimed(own, stage.corpus.cases.values()):
         model = load_for_stage(start, arguments)
