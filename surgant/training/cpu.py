@@ -3,6 +3,7 @@
 import ctypes
 import os
 import platform
+import re
 
 import joblib
 import torch
@@ -15,7 +16,9 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 def use_all_cores() -> None:
     """Undo the limit of one thread that `accelerate launch` sets when the user has asked for none."""
     parent = launcher()
-    if parent and "OMP_NUM_THREADS" not in parent.environ() and "threads" not in " ".join(parent.cmdline()):
+    if not parent or "OMP_NUM_THREADS" in parent.environ():
+        return
+    if not any(re.match(r"--num.cpu.threads", word) for word in parent.cmdline()):
         cores = joblib.cpu_count(only_physical_cores=True)
         torch.set_num_threads(max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1))))
 

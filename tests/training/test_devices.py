@@ -53,7 +53,7 @@ def launched(monkeypatch, tmp_path):
     """Set what `accelerate launch` would: its command line, and the precision that it hands on."""
 
     def pretend(options, precision):
-        process = SimpleNamespace(cmdline=f"{LAUNCH} {options}".split)
+        process = SimpleNamespace(cmdline=f"{LAUNCH} {options}".split, environ=dict)
         monkeypatch.setattr(launcher.psutil.Process, "parents", lambda self: [process])
         monkeypatch.setattr(launcher, "default_config_file", tmp_path / "config.yaml")
         monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", precision)
@@ -96,6 +96,16 @@ def test_the_real_launchers_default_is_told_from_a_choice(tmp_path):
     command = [sys.executable, "-m", "accelerate.commands.launch", script]
     environment = os.environ | {"HF_HOME": str(tmp_path), "PYTHONPATH": str(Path(__file__).parents[2])}
     assert subprocess.check_output(command, env=environment, text=True).split() == ["None"]
+
+
+@pytest.mark.parametrize(
+    ("options", "is_lifted"), [("--num_cpu_threads_per_process 1", False), ("train.py --data threads", True)]
+)
+def test_the_launchers_one_thread_stays_only_if_asked_for(launched, monkeypatch, options, is_lifted):
+    launched(options, "no")
+    monkeypatch.setattr(torch, "set_num_threads", (counts := []).append)
+    parsed("--use-cpu")
+    assert bool(counts) == is_lifted
 
 
 def test_the_device_is_found_as_torch_2_6_allows(gpus, monkeypatch):
