@@ -36,6 +36,12 @@ _CODE = (
     "pipeline_surgant.py", "recogniser/modeling_recogniser.py", "recogniser/processing_recogniser.py",
     "recogniser/pipeline_surgant.py", "sequence/modeling_sequence.py",
 )  # fmt: skip
+# With transformers' names for any model's code, in the folders that a checkpoint has or once had.
+_ANY_CODE = (
+    *_CODE,
+    *(f"{folder}modeling_*.py" for folder in ("", "recogniser/", "sequence/")),
+    "configuration_*.py",
+)
 _INHERITED = ("training_record.json", CARD_FILE, "pipeline_surgant.py")
 _HUB_OPTIONS = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
 _CHANGED = "\n**These weights were changed after this card was written. Its scores may no longer hold.**\n"
@@ -45,6 +51,11 @@ def payload(folder: Path) -> list[str]:
     """Return the names of the files to publish, relative to the checkpoint's folder."""
     paths = [*_code(folder), *(path for pattern in _FILES for path in folder.glob(pattern))]
     return sorted({path.relative_to(folder).as_posix() for path in paths if path.is_file()})
+
+
+def model_code(folder: Path) -> set[str]:
+    """Return the names of any model's code in a folder, including what no entry point imports any more."""
+    return {path.relative_to(folder).as_posix() for path in _code(folder, _ANY_CODE)}
 
 
 def is_listed(name: str) -> bool:
@@ -89,9 +100,9 @@ def _checked(path: Path) -> dict[str, Any]:
         raise ValueError(f"The checkpoint's {path.name} is cut off or damaged. Copy it again.") from error
 
 
-def _code(folder: Path) -> list[Path]:
+def _code(folder: Path, entry_points: Iterable[str] = _CODE) -> list[Path]:
     """Return the folder's entry points and all that they import, present or not."""
-    paths = [path for name in _CODE if (path := folder / name).is_file()]
+    paths = [path for pattern in entry_points for path in folder.glob(pattern)]
     for path in paths:
         imported = get_relative_imports(path) if path.is_file() else ()
         paths += sorted({path.with_name(f"{module}.py") for module in imported} - set(paths))

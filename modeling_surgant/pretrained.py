@@ -22,9 +22,8 @@ class CheckpointModel(PreTrainedModel):
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
-        if (
-            kwargs.get("use_kernels") is None
-        ):  # or on CUDA, transformers fetches code from the Hub and runs it
+        # By default, on CUDA, transformers fetches code from the Hub and runs it.
+        if kwargs.get("use_kernels") is None:
             kwargs["use_kernels"] = kwargs.get("kernel_config") is not None
         loaded = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
         model = loaded[0] if isinstance(loaded, tuple) else loaded

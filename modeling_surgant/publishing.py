@@ -9,7 +9,7 @@ from typing import Any
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import HfHubHTTPError
 
-from .checkpoint_files import copy_all_but_weights, is_listed, payload, whole_payload
+from .checkpoint_files import copy_all_but_weights, is_listed, model_code, whole_payload
 
 
 @contextmanager
@@ -84,9 +84,8 @@ def _outdated(api: HfApi, target: Any, names: Collection[str]) -> list[str]:
     """Return what an earlier checkpoint left, which could be loaded in place of this one."""
     others = {file.rfilename for file in target.siblings or ()} - set(names)
     with TemporaryDirectory() as scratch:
-        if any(
-            name.endswith(".py") for name in others
-        ):  # only its imports tell its code from anyone's script
+        # Only the imports tell a model's code from anyone's script.
+        if any(name.endswith(".py") for name in others):
             api.snapshot_download(target.id, revision=target.sha, allow_patterns="*.py", local_dir=scratch)
-        code = payload(Path(scratch))
+        code = model_code(Path(scratch))
     return sorted(name for name in others if is_listed(name) or name in code)

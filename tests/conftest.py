@@ -96,18 +96,11 @@ def command_of(training_flags, operations, tmp_path_factory):
     from tests.clip.tiny_clip import write_clip
 
     clip = ["--stages", operations, "--clip", write_clip(tmp_path_factory.mktemp("base")), "--fps", 0.25]
+    clip.append("--no-sequence")
     commands = {
         "surgant": ["train", *training_flags],
         "recogniser": ["train", *training_flags, "--recognition-only"],
-        "clip": [
-            "train-clip",
-            *clip,
-            "--use-cpu",
-            "--no-score-test-cases",
-            "--tuned-blocks",
-            0,
-            "--no-sequence",
-        ],
+        "clip": ["train-clip", *clip, "--use-cpu", "--no-score-test-cases", "--tuned-blocks", 0],
     }
     short = "--train-cases 1 --validation-cases 4 --test-cases 5 --max-steps 2 --tuning-batch-size 4"
     return lambda kind, folder, *flags: [

@@ -18,6 +18,7 @@ from processing_surgant.procedure import PROCEDURE_FILE
 from surgant import InputError
 
 _PATIENCE = 30  # seconds to wait for the Hub
+_TRY_LATER = (408, 429, *range(500, 600))
 # Unless told not to, transformers fetches kernels and runs them, and asks a service to convert a `.bin`.
 _NOTHING_UNASKED = {"USE_HUB_KERNELS": "0", "DISABLE_SAFETENSORS_CONVERSION": "1"}
 
@@ -62,11 +63,7 @@ def reachable(name: str, revision: str | None = None) -> str:
         try:
             model_info(name, revision=revision, timeout=_PATIENCE)
         except (httpx.TransportError, OfflineModeIsEnabled, HfHubHTTPError) as error:
-            if (
-                isinstance(error, HfHubHTTPError)
-                and (status := error.response.status_code) < 500
-                and status != 429
-            ):
+            if isinstance(error, HfHubHTTPError) and error.response.status_code not in _TRY_LATER:
                 raise
             return str(
                 Path(cached_file(name, "config.json", revision=revision, local_files_only=True)).parent

@@ -98,9 +98,8 @@ class CaseArguments(TrainingArguments):
         super().__post_init__()
         if self.mixed_precision == "bf16" and not self.bf16:  # the launcher's, against --bf16 false
             self.mixed_precision: str = "no"
-        if (
-            self.n_gpu > 1
-        ):  # DataParallel would contrast only each GPU's share, and share hooks among replicas
+        # DataParallel would contrast only each GPU's share, and share hooks among replicas.
+        if self.n_gpu > 1:
             logger.warning(
                 "Training on one of %d GPUs. To use all, start with `accelerate launch`.", self.n_gpu
             )

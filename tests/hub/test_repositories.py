@@ -112,6 +112,8 @@ def test_each_kind_replaces_all_of_another_and_nothing_else(hub, run_of):
         "modeling_surgant.py": b"from .a import A\nfrom .lost import B",
         "a.py": b"from .b import B",
         "b.py": b"",
+        "modeling_unused.py": b"from .c import C",
+        "c.py": b"",
     }
     hub["lab/model"] = Repository(files=own | older | {"sequence/modeling_sequence.py": b""})
     for kind in ("surgant", "clip", "recogniser"):
