@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from transformers import CLIPImageProcessorPil, CLIPProcessor, Trainer
 
+from modeling_surgant.checksums import is_whole
 from modeling_surgant.clip_cached import CachedCLIP
 from modeling_surgant.clip_loading import load_clip
 from surgant import InputError
@@ -17,20 +18,14 @@ from surgant.data.timeline import UNLABELLED
 from surgant.inference.loading import loading
 from surgant.kernels import with_fast_kernels
 from surgant.storage import writing_to
+from surgant.training.arguments import refusing_flags
 from surgant.training.clip.arguments import LEAST_STEPS, TRAINED_BLOCKS, ClipArguments
 from surgant.training.clip.draws import CachedFrames, EpochSampler
 from surgant.training.clip.plan import Stage
 from surgant.training.clip.views import View, cached_views, every_camera
 from surgant.training.provenance import save_provenance
-from surgant.training.run import (
-    claimed,
-    is_finished,
-    remove_states,
-    resumed_here,
-    train_or_resume,
-    within,
-    without_validation,
-)
+from surgant.training.run import claimed, is_finished, within, without_validation
+from surgant.training.states import remove_states, resumed_here, train_or_resume
 
 logger = logging.getLogger(__name__)
 
@@ -101,12 +96,13 @@ def train_stage(
     """Train from the weights at `start`, unless that is done already, and return the folder of the result."""
     own = within(arguments, subfolder)
     folder = Path(own.output_dir)
-    if is_finished(folder):
+    if is_finished(folder) and is_whole(folder / "model.safetensors"):
         return folder
     with claimed(own, stage.corpus.cases.values()):
         model = load_for_stage(start, arguments)
         model.set_sentences(stage.bank.input_ids.to(model.device))
-        trainer = stage_trainer(model, stage, sides, own, epochs)
+        with refusing_flags():
+            trainer = stage_trainer(model, stage, sides, own, epochs)
         logger.info("Stage %s: training %s on %d videos.", stage.name, subfolder, len(sides.train))
         train_or_resume(trainer)
         if arguments.should_save:
@@ -126,7 +122,7 @@ def stage_trainer(
     draws = EpochSampler(sides.train, stage.bank, recipe.balance, recipe.batch_size, seed)
     validates = sides.validation and arguments.eval_strategy != "no"
     own = copy.copy(arguments) if validates else without_validation(arguments)
-    own.per_device_train_batch_size = own.per_device_eval_batch_size = recipe.batch_size // arguments.replicas
+    own.per_device_train_batch_size = own.per_device_eval_batch_size = recipe.batch_size // own.world_size
     own.num_train_epochs = epochs or stage_epochs(stage, sides.train, arguments)
     own.resume_from_checkpoint = resumed_here(own)
     checks = (
