@@ -32,7 +32,7 @@ PHASES = {
 
 
 def write_operations(folder: Path, count: int, slowness: float = 1) -> None:
-    """Write videos 1 to `count` and their annotations. Odd ones are on the left. They take about 12 minutes."""
+    """Write videos 1 to `count` and their annotations. Odd ones are on the left."""
 
     def pattern(random: np.random.Generator) -> np.ndarray:
         return random.normal(size=(2, 2, 3)).repeat(SIZE // 2, 0).repeat(SIZE // 2, 1)
