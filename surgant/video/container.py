@@ -10,6 +10,7 @@ from av.stream import Disposition
 
 from surgant import InputError
 from surgant.video.base import MAX_SIDE, check_size
+from surgant.video.endings import cut_fragment
 
 # Formats that hold their own pictures. A playlist, whatever its suffix, would open the files that it lists.
 CONTAINERS = "mov,matroska,avi,asf,flv,mxf,mpeg,mpegts,nut,ogg,dv"
@@ -20,14 +21,25 @@ DECODER_LIMITS = {"max_pixels": str(MAX_SIDE * MAX_SIDE)}
 @contextmanager
 def open_file(path: Path) -> Iterator[av.VideoStream]:
     """Yield the picture stream of a file. Its name is never read as a URL or a protocol."""
-    # With "sortdts" an AVI is read by its index, so that damage cannot shift the frames after it.
-    url, options = f"file:{path.absolute()}", FILE_ONLY | {"fflags": "+sortdts"}
     try:
-        with av.open(url, container_options=options, metadata_errors="replace") as file:
+        with _opened(path) as file:
             yield picture_stream(file, str(path))
     except av.FFmpegError as error:
         cause = error.strerror if isinstance(error, OSError) else "it is damaged, unfinished or not a video"
         raise InputError(f"{path} cannot be read: {cause}. Copy or export it again.") from error
+
+
+def _opened(path: Path) -> InputContainer:
+    # With "sortdts" an AVI is read by its index, so that damage cannot shift the frames after it.
+    url, options = f"file:{path.absolute()}", FILE_ONLY | {"fflags": "+sortdts"}
+    try:
+        return av.open(url, container_options=options, metadata_errors="replace")
+    except (av.InvalidDataError, av.EOFError):
+        if not (end := cut_fragment(path)):
+            raise
+    # FFmpeg refuses the whole file for that one fragment, so it is shown only the others.
+    url, options = f"subfile,,start,0,end,{end},,:{url}", options | {"protocol_whitelist": "file,subfile"}
+    return av.open(url, container_options=options, metadata_errors="replace")
 
 
 def picture_stream(container: InputContainer, name: str) -> av.VideoStream:

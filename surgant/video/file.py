@@ -12,10 +12,12 @@ from surgant.times import format_time
 from surgant.video.base import Pictures, Video
 from surgant.video.container import open_file
 from surgant.video.decoding import Damage, Decoder
-from surgant.video.index import load_index
+from surgant.video.index import Index, load_index
 from surgant.video.parts import reading
 
 logger = logging.getLogger(__name__)
+
+JUMPS_NAMED = 3
 
 
 class VideoFile(Video):
@@ -31,11 +33,18 @@ class VideoFile(Video):
                 "%s may be cut off: its pictures end at %s, but its header says %s.",
                 *(path, format_time(index.duration), format_time(index.stated_duration)),
             )
+        elif index.cut_off:
+            logger.warning(
+                "%s may be cut off: its pictures end at %s, and the file is unfinished. Copy it again.",
+                *(path, format_time(index.duration)),
+            )
         elif index.unread_bytes:
             logger.warning(
                 "%s may be damaged: its pictures end at %s, but more data follows. Copy it again.",
                 *(path, format_time(index.duration)),
             )
+        if len(index.jumps):
+            _note_jumps(path, index)
 
     def numbered_frames(self, numbers: NDArray[np.intp]) -> Pictures:
         done = 0
@@ -55,3 +64,20 @@ class VideoFile(Video):
                             f"{self.name} is damaged at {format_time(self.frame_times[numbers[done]])}. "
                             "Copy it again from the recorder, or re-encode it to keep what a player shows."
                         ) from error
+
+
+def describe_jump(time: float, seconds: float) -> str:
+    """Say how far a source's own clock jumps, and when."""
+    length, place = format_time(round(abs(seconds))), format_time(round(max(0, time)))
+    return f"{'forward' if seconds > 0 else 'back'} by {length} at {place}"
+
+
+def _note_jumps(path: Path, index: Index) -> None:
+    more = len(index.jumps) - JUMPS_NAMED
+    logger.warning(
+        "%s: its clock jumps %s%s. Each jump is closed up, as a join of two recordings: "
+        "check that later labels count time in the same way.",
+        path,
+        ", ".join(describe_jump(*jump) for jump in index.jumps[:JUMPS_NAMED]),
+        f" and {more} more times" if more > 0 else "",
+    )

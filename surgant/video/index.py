@@ -13,6 +13,7 @@ from surgant import InputError
 from surgant.times import MAX_CASE_SECONDS
 from surgant.video.base import check_duration, usual_step
 from surgant.video.container import input_of, is_broadcast, open_file, packets, stores_order_only
+from surgant.video.endings import is_cut_off
 from surgant.video.memo import Arrays, remembered
 from surgant.video.pictures import Display
 
@@ -39,9 +40,11 @@ class Index:
     key_positions: NDArray[np.int64]  # in bytes, or -1
     key_stamps: NDArray[np.int64]  # on the file's own clock, for seeking
     lost: NDArray[np.float64]  # (start, end) of each span in which packets are missing
+    jumps: NDArray[np.float64]  # (time, seconds) of each jump of the file's clock that was closed up
     duration: float
     stated_duration: float  # by the header, or 0
     complete: bool  # whether the header shows that nothing is still to come
+    cut_off: bool  # whether the file stops in the middle of something
     unread_bytes: int  # at the end of a fragmented MP4, which FFmpeg ends at the first damaged fragment
     width: int
     height: int
@@ -69,12 +72,15 @@ def _build(path: Path) -> Arrays:
         (table, unread), tick = _scan(stream), float(stream.time_base or 1)
         broadcast, rate = is_broadcast(stream), float(stream.guessed_rate or 1)
         fragmented = "mp4" in stream.container.format.name and stream.frames < len(table)
+        cut_off = is_cut_off(path, stream) or bool(table["suspect"][-1])
 
     stamps = _filled(table["dts"] if delay else np.where(np.isnan(table["pts"]), table["dts"], table["pts"]))
     times = stamps * tick
     step = usual_step(np.sort(times)) if np.ptp(times) else table["duration"][0] * tick or 1 / rate
+    jumps = np.empty((0, 2))
     if broadcast:
-        times = _spliced(times, table, tick, step)
+        times, jumps = _spliced(times, table, tick, step)
+    jumps[:, 0] -= times[first]
     times -= times[first]
     shown = np.flatnonzero((times >= 0) & ~table["hidden"])
     shown = shown[np.argsort(times[shown], kind="stable")]
@@ -91,10 +97,12 @@ def _build(path: Path) -> Arrays:
         key_positions=table["position"][keys],
         key_stamps=stamps[keys].astype(np.int64),
         lost=_lost_spans(times, table, step),
+        jumps=jumps,
         # Containers round a frame's length, which would add up over the parts of a recording.
         duration=round(times[shown[-1]] + (last_lasts if last_lasts > step + 1e-3 else step), 6),
         stated_duration=stated,
         complete=complete,
+        cut_off=cut_off,
         unread_bytes=unread if fragmented else 0,
         width=width,
         height=height,
@@ -175,15 +183,20 @@ def _filled(stamps: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.interp(np.arange(len(stamps)), known, stamps[known])
 
 
-def _spliced(times: NDArray[np.float64], table: NDArray[np.void], tick: float, step: float) -> NDArray:
-    """Close up the jumps of the clock where recordings were joined byte for byte."""
-    jumps = np.diff(_filled(table["dts"])) * tick
-    after_damage = np.convolve(table["suspect"], np.ones(4))[: len(jumps)] > 0
+def _spliced(
+    times: NDArray[np.float64], table: NDArray[np.void], tick: float, step: float
+) -> tuple[NDArray, NDArray]:
+    """Close up the jumps of the clock where recordings were joined byte for byte. Also return the jumps."""
+    # A step back shows in the order of storing, and a step forward in the order of showing.
+    runs = np.cumsum(np.diff(_filled(table["dts"]), prepend=-np.inf) < 0)
+    order = np.lexsort((times, runs))
+    steps = np.diff(times[order])
+    after_damage = np.convolve(table["suspect"], [0, 1, 1, 1, 1])[order[1:]] > 0
     longest = np.maximum(np.where(after_damage, LONGEST_LOSS, LONGEST_PAUSE), 2 * step)
-    runs = np.split(times, np.flatnonzero((jumps < 0) | (jumps > longest)) + 1)
-    for number in range(1, len(runs)):
-        runs[number] = runs[number] - runs[number].min() + runs[number - 1].max() + step
-    return np.concatenate(runs)
+    jumps = np.where((np.diff(runs[order]) > 0) | (steps > longest), steps - step, 0)
+    spliced = times.copy()
+    spliced[order[1:]] -= np.cumsum(jumps)
+    return spliced, np.column_stack([spliced[order[1:]], jumps])[np.abs(jumps) > step]
 
 
 def _without_ragged_end(

@@ -14,7 +14,7 @@ from safetensors.numpy import load_file, save
 from surgant import InputError
 from surgant.storage import atomic_path, cache_folder
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 Arrays = Mapping[str, Any]
 
