@@ -33,20 +33,20 @@ def _opened(path: Path) -> InputContainer:
     # With "sortdts" an AVI is read by its index, so that damage cannot shift the frames after it.
     url, options = f"file:{path.absolute()}", FILE_ONLY | {"fflags": "+sortdts"}
     try:
-        return av.open(url, container_options=options, metadata_errors="replace")
+        return av.open(url, container_options=options)
     except (av.InvalidDataError, av.EOFError):
         if not (end := cut_fragment(path)):
             raise
     # FFmpeg refuses the whole file for that one fragment, so it is shown only the others.
     url, options = f"subfile,,start,0,end,{end},,:{url}", options | {"protocol_whitelist": "file,subfile"}
-    return av.open(url, container_options=options, metadata_errors="replace")
+    return av.open(url, container_options=options)
 
 
 def picture_stream(container: InputContainer, name: str) -> av.VideoStream:
     """Return the first stream of moving pictures, passing over cover art."""
     for stream in container.streams.video:
         if not stream.disposition & Disposition.attached_pic and stream.codec_context is not None:
-            check_size(name, (stream.width, stream.height))
+            check_size(name, (stream.codec_context.width, stream.codec_context.height))
             stream.codec_context.options = dict(DECODER_LIMITS)
             return stream
     raise InputError(f"{name} holds no video that can be decoded. Export it again, for example as H.264.")

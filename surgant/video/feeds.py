@@ -57,7 +57,7 @@ class Feed:
     def _open(self, target: Any, timeout: float | None) -> Iterator[av.VideoStream]:
         options: dict[str, Any] = {"container_options": self.options | QUICK_START, "timeout": timeout}
         try:
-            container = av.open(target, "r", self.format, metadata_errors="replace", **options)
+            container = av.open(target, "r", self.format, **options)
         except av.FFmpegError as error:
             cause = "no answer" if isinstance(error, av.ExitError) else error.strerror
             # Not chained, because FFmpeg's own message repeats the password.

@@ -1,10 +1,13 @@
 """Turns decoded frames into the pictures that a player would show."""
 
+from fractions import Fraction
+
 import av
 import numpy as np
+from av.filter import Graph
 from av.video.reformatter import VideoReformatter
 
-from surgant.video.base import Picture, resized
+from surgant.video.base import Picture
 
 
 class Display:
@@ -26,10 +29,20 @@ class Display:
         self.size = (self._height, self._width) if self._transposed else (self._width, self._height)
 
     def __call__(self, frame: av.VideoFrame) -> Picture:
+        if frame.interlaced_frame:  # from one field alone, since the usual filters look at the next frame
+            frame = _top_field(frame)
         rgb = self._reformatter.reformat(frame, self._width, self._height, "rgb24", threads=1)
         picture = np.asarray(rgb.to_ndarray(), np.uint8)
-        if frame.interlaced_frame:  # from one field alone, since the usual filters look at the next frame
-            picture = resized(picture[::2], (self._width, self._height))
         if self._transposed:
             picture = picture.swapaxes(0, 1)
         return np.ascontiguousarray(np.flip(picture, self._mirrored))
+
+
+def _top_field(frame: av.VideoFrame) -> av.VideoFrame:
+    """Take the field before converting to RGB, which would mix its colours with the other's."""
+    graph = Graph()
+    graph.threads = 1
+    source = graph.add_buffer(None, frame.width, frame.height, frame.format, time_base=Fraction(1))
+    graph.link_nodes(source, graph.add("field", "top"), graph.add("buffersink")).configure()
+    graph.vpush(frame)
+    return graph.vpull()

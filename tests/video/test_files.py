@@ -111,14 +111,23 @@ def test_a_mirrored_video_is_shown_as_a_player_would(short, tmp_path):
     assert np.array_equal(mirrored[:, :, ::-1], open_video(short).frames_at([1]))
 
 
-def test_interlacing_leaves_no_comb(tmp_path):
+@pytest.mark.parametrize("colours", ["", ":out_color_matrix=bt709:out_range=full"])
+def test_interlacing_leaves_no_comb(tmp_path, colours):
     fields = np.empty((3, 64, 64, 3), np.uint8)
     fields[:, ::2], fields[:, 1::2] = (200, 40, 40), (40, 40, 200)
-    options = "-f rawvideo -pix_fmt rgb24 -s 64x64 -i - -vf setfield=tff,scale=interl=1,format=yuv420p"
+    options = (
+        f"-f rawvideo -pix_fmt rgb24 -s 64x64 -i - -vf setfield=tff,scale=interl=1{colours},format=yuv420p"
+    )
     path = tmp_path / "combed.mov"
     command = [*FFMPEG, *options.split(), "-flags", "+ildct+ilme", "-qp", "5", path]
     subprocess.run(command, input=fields.tobytes(), check=True)
     assert np.abs(open_video(path).frames_at([0.04]).astype(int) - (200, 40, 40)).max() < 8
+
+
+def test_a_title_that_is_not_utf8_does_no_harm(short, tmp_path):
+    ffmpeg("-i", short, "-c copy -metadata title=Saal", path := tmp_path / "titled.mov")
+    path.write_bytes(path.read_bytes().replace(b"Saal", "Säle".encode("latin-1")))
+    assert open_video(path).duration == open_video(short).duration
 
 
 def test_a_recording_that_begins_between_key_frames(videos, tmp_path):
