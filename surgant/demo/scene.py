@@ -38,7 +38,7 @@ class Scene:
         """Draw one moment. `done` is the share of each phase that has passed."""
         sway = np.sin(time / np.array([9, 13, 1.7, 2.3, 1.1, 1.4, 0.9, 3.1]) + self._offsets)
         shift = sway[:2] * (50 if phase == "inspection" else 14)
-        left, top = (_MARGIN - shift).astype(int)
+        left, top = (_MARGIN - shift).astype(int).tolist()
         picture = self._tissue.crop((left, top, left + WIDTH, top + HEIGHT))
         pen = ImageDraw.Draw(picture, "RGBA")
         cyst = _CYST + shift + done.get("retrieval", 0) * np.array([-70, -45])
