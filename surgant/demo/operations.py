@@ -81,7 +81,7 @@ def _write_video(path: Path, scene: Scene, phases: Timeline, interval: float) ->
     totals = {name: sum(s.end - s.start for s in phases if s.label == name) for name in _PHASES}
     with atomic_path(path) as scratch, av.open(str(scratch), "w", format="mp4") as container:
         stream = container.add_stream("libx264", 1 / Fraction(interval), {"preset": "veryfast", "g": "50"})
-        stream.width, stream.height = WIDTH, HEIGHT
+        stream.codec_context.width, stream.codec_context.height = WIDTH, HEIGHT
         for start, end, phase, _ in phases:
             for time in np.arange(start, end, interval):
                 done = dict.fromkeys(_PHASES, 0.0)
