@@ -27,6 +27,7 @@ LONGEST_PAUSE = 10.0  # seconds; FFmpeg too takes a longer jump of a broadcast c
 LONGEST_LOSS = 600.0
 FRAMING_BYTES = 1024  # more than a container puts between two packets
 INDEX_ENTRY_BYTES = 32  # more than an index at the file's end takes for a packet
+TRAILING_SECONDS = 2.0  # the sound and padding after the last picture take fewer bytes than so much video
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Index:
     stated_duration: float  # by the header, or 0
     complete: bool  # whether the header shows that nothing is still to come
     cut_off: bool  # whether the file stops in the middle of something
-    unread_bytes: int  # at the end of a fragmented MP4, which FFmpeg ends at the first damaged fragment
+    unread_bytes: int  # at the end: after an MP4's first damaged fragment, or of another MPEG-TS stream
     width: int
     height: int
     interlaced: bool
@@ -87,6 +88,8 @@ def _build(path: Path) -> Arrays:
     complete = 0 < stated <= times.max() + max(2 * step, 0.2) and not fragmented
     if not complete:
         shown = _without_ragged_end(shown, times, table, step)
+    if broadcast:
+        unread = _bytes_after_pictures(path, table, times.max() + step)
     keys = np.flatnonzero(table["key"])
     last_lasts = table["duration"][shown[-1]] * tick
     index = Index(
@@ -103,7 +106,7 @@ def _build(path: Path) -> Arrays:
         stated_duration=stated,
         complete=complete,
         cut_off=cut_off,
-        unread_bytes=unread if fragmented else 0,
+        unread_bytes=unread if fragmented or broadcast else 0,
         width=width,
         height=height,
         interlaced=frame.interlaced_frame,
@@ -175,6 +178,11 @@ def _scan(stream: av.VideoStream) -> tuple[NDArray[np.void], int]:
 
     table = np.fromiter(rows(), PACKET)
     return table, max(0, (input_of(stream).size or 0) - furthest - FRAMING_BYTES - count * INDEX_ENTRY_BYTES)
+
+
+def _bytes_after_pictures(path: Path, table: NDArray[np.void], seconds: float) -> int:
+    end = table["position"].max() + 2 * table["size"].max() + 4 * FRAMING_BYTES
+    return max(0, path.stat().st_size - round(end * (1 + TRAILING_SECONDS / seconds)))
 
 
 def _filled(stamps: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -89,6 +89,19 @@ def test_a_pause_among_reordered_frames_is_closed_up_like_any_other(videos, tmp_
     assert shown_times(open_video(path).frames_at(times)) == times
 
 
+@pytest.mark.parametrize("muxing", ["", "-mpegts_service_id 7", "-mpegts_pmt_start_pid 600"])
+def test_pictures_that_go_on_under_another_packet_number_are_noted(videos, tmp_path, caplog, muxing):
+    ffmpeg("-i", videos / "h264.ts", "-c copy -mpegts_start_pid 512", muxing, path := tmp_path / "a.ts")
+    data = (videos / "h264.ts").read_bytes() + path.read_bytes()
+    assert "its pictures end at 0:20, but more data follows" in notes(caplog, path, data)
+
+
+def test_sound_that_outlasts_the_pictures_a_little_gets_no_note(videos, tmp_path, caplog):
+    for path in (tmp_path / "a.ts", tmp_path / "a.mpg"):
+        ffmpeg("-t 4 -i", videos / "h264.ts", "-f lavfi -i sine=d=5 -c:a mp2", MPEG2, path)
+        assert not notes(caplog, path)
+
+
 def test_many_jumps_make_one_short_note(tmp_path, caplog):
     assert "at 0:06 and 2 more times" in notes(caplog, joined(tmp_path, "ts", *[1] * 6))
 
