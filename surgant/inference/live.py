@@ -5,10 +5,8 @@ from typing import Any
 
 from processing_surgant.forecast_answers import forecast_answer
 from processing_surgant.questions import questions_for
-from surgant import InputError
 from surgant.inference.checkpoint import Checkpoint, load_checkpoint
 from surgant.inference.running_case import RunningCase
-from surgant.times import MAX_CASE_SECONDS
 
 
 class Watcher:
@@ -32,7 +30,6 @@ class Watcher:
         checkpoint.require_workflow()
         self.case = RunningCase(checkpoint, from_start=from_start)
         self._questions = questions_for(checkpoint.procedure)
-        self._time, self._sample = 0.0, -1
 
     def update(self, frame: Any, time: float | None = None) -> dict[str, Any] | None:
         """Take a PIL image or a uint8 RGB array (H, W, 3), shown `time` seconds into the recording.
@@ -40,24 +37,17 @@ class Watcher:
         Returns JSON values, or None at no cost if the next sample is not due yet. Without a time, the frame
         is the next sample.
         """
-        time = (self._sample + 1) / self.sampling.fps if time is None else float(time)
-        if not self._time <= time <= MAX_CASE_SECONDS:
-            raise InputError(
-                f"The time must be between the last sample's {self._time:g} s and {MAX_CASE_SECONDS:g} s, "
-                f"not {time:g}. Count seconds from the start, with a new Watcher for each recording."
-            )
-        sample = int(self.sampling.sample_at(time))
-        if sample == self._sample:
+        time = self.case.next_sample / self.sampling.fps if time is None else float(time)
+        if not (due := self.case.samples_until(time)):
             return None
         self.case.add_frame(frame, time)
         forecast = self.case.forecast
-        dropped, self._time, self._sample = sample - self._sample - 1, time, sample
         answers = {
             task: forecast_answer(asked, forecast).to_dict() for task, asked in self._questions.items()
         }
         return {
             "time": time,
-            "dropped": dropped,
+            "dropped": due - 1,
             "cannot_tell": not forecast.has_evidence,
             "answers": answers,
         }

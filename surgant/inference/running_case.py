@@ -79,9 +79,22 @@ class RunningCase:
 
     def add_frame(self, frame: Any, time: float) -> None:
         """Take the next sample: a PIL image or uint8 RGB (H, W, 3), shown `time` seconds in."""
-        if not (last := self._times[-1] if self._times else 0) <= time <= MAX_CASE_SECONDS:
-            raise InputError(f"The time must be between {last:g} s and {MAX_CASE_SECONDS:g} s, not {time:g}.")
+        self.samples_until(time)
         self._add([time], self.checkpoint.encoder(self.checkpoint.sampling.resize(frame)[None]))
+
+    def samples_until(self, time: float) -> int:
+        """Return how many samples have fallen due since the last one. A time before that is refused."""
+        if not (last := self._times[-1] if self._times else 0) <= time <= MAX_CASE_SECONDS:
+            raise InputError(
+                f"The time must be between the last sample's {last:g} s and {MAX_CASE_SECONDS:g} s, "
+                f"not {time:g}. Count seconds from the start, and start afresh for each recording."
+            )
+        return int(self.checkpoint.sampling.sample_at(time)) + 1 - self.next_sample
+
+    @property
+    def next_sample(self) -> int:
+        """The number of the sample that falls due next."""
+        return int(self.checkpoint.sampling.sample_at(self._times[-1])) + 1 if self._times else 0
 
     @property
     def times(self) -> NDArray[np.float64]:

@@ -24,7 +24,7 @@ def test_a_frame_at_a_time_equals_the_video_so_far(trained_run, operations):
     ]
     assert live.timelines()["phase"].end == 104
     for time in (99, float("nan")):
-        with pytest.raises(InputError, match="between 100 s"):
+        with pytest.raises(InputError, match="last sample's 100 s"):
             live.add_frame(open_video(video).frames_at([0])[0], time)
 
 
