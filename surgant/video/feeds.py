@@ -1,16 +1,21 @@
 """Sources that are read once, as they arrive: a growing file, a capture device, a stream."""
 
+import errno
 import re
+import ssl
 import sys
 import threading
 import time
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import av
+import certifi
+from av.container import InputContainer
 
 from surgant import InputError
 from surgant.video.container import CONTAINERS, FILE_ONLY, open_file, picture_stream
@@ -19,24 +24,33 @@ from surgant.video.parts import reading
 
 CAMERA_PREFIX = "camera:"
 CAMERA_FORMAT = {"darwin": "avfoundation", "win32": "dshow"}.get(sys.platform, "v4l2")
-SCHEMES = ("rtsp", "rtsps", "rtmp", "rtmps", "srt", "udp", "rtp", "tcp", "http", "https")
+# AVFoundation takes only a rate that the camera lists, and FFmpeg's default of 29.97 seldom is one.
+MAC_CAMERA_RATES = ("30", "60", "25", "50", "30000/1001", "60000/1001", "24", "20", "15", "10", "5")
+TLS_SCHEMES = ("rtsps", "rtmps", "https")
+SCHEMES = ("rtsp", "rtmp", "udp", "rtp", "tcp", "http", *TLS_SCHEMES)
 NETWORK_ONLY = {
-    "protocol_whitelist": ",".join([*SCHEMES, "tls"]),
+    "protocol_whitelist": ",".join([*SCHEMES, "tls", "srt"]),
     "format_whitelist": f"{CONTAINERS},rtsp,rtp,sdp,mpjpeg,live_flv",
     "tls_verify": "1",
+    "rtsp_flags": "prefer_tcp",  # UDP only if TCP is refused, since a firewall drops UDP without a word
 }
-QUICK_START = {"analyzeduration": "1000000"}  # microseconds
+PROBE_SECONDS = 1
+QUICK_START = {"analyzeduration": str(PROBE_SECONDS * 1_000_000)}
+UNKNOWN_PROTOCOL = (
+    f"that protocol is not available. Use {', '.join(SCHEMES)}, or have another program relay the stream: "
+    "`ffmpeg -i URL -c copy -f mpegts udp://127.0.0.1:5000`, and watch the second address."
+)
 POLL_SECONDS = 0.05
 HEADER_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
 class Feed:
-    """A source, which has ended once it has been silent for `patience` seconds."""
+    """A source, which may be silent for `patience` seconds."""
 
     name: str  # for messages, so without passwords
     target: Path | str
-    options: dict[str, str]
+    options: Sequence[dict[str, str]]  # tried in turn
     patience: float
     format: str | None = None
 
@@ -55,36 +69,63 @@ class Feed:
 
     @contextmanager
     def _open(self, target: Any, timeout: float | None) -> Iterator[av.VideoStream]:
-        options: dict[str, Any] = {"container_options": self.options | QUICK_START, "timeout": timeout}
-        try:
-            container = av.open(target, "r", self.format, **options)
-        except av.FFmpegError as error:
-            cause = "no answer" if isinstance(error, av.ExitError) else error.strerror
-            # Not chained, because FFmpeg's own message repeats the password.
-            raise InputError(f"{self.name} cannot be opened: {cause}. Check the source.") from None
-        with container:
+        with self._container(target, timeout) as container:
             yield picture_stream(container, self.name)
 
+    def _container(self, target: Any, timeout: float | None) -> InputContainer:
+        # Which options apply is not known beforehand: an http address may redirect to https.
+        warnings.filterwarnings("ignore", "The demuxer did not use these options", module=__name__)
+        for options in self.options:
+            settings: dict[str, Any] = {"container_options": options | QUICK_START, "timeout": timeout}
+            try:
+                return av.open(target, "r", self.format, **settings)
+            except av.FFmpegError as error:
+                refusal = self._refusal(error)
+        # Not chained, because FFmpeg's own message repeats the password.
+        raise InputError(f"{self.name} cannot be opened: {refusal}")
 
-def find_feed(source: str | Path, patience: float, follow: bool) -> Feed | None:
+    def _refusal(self, error: av.FFmpegError) -> str:
+        if isinstance(error, av.ProtocolNotFoundError):
+            return UNKNOWN_PROTOCOL
+        if isinstance(error, av.ExitError):
+            return "no answer. Check the source."
+        if error.errno == errno.EIO and self.name.startswith(TLS_SCHEMES):  # all that FFmpeg says of it
+            return (
+                "the secure connection failed. Check that the server's certificate is valid for this host "
+                "name. If it is from your own authority, or self-signed, name that one with --ca-file."
+            )
+        return f"{error.strerror}. Check the source."
+
+
+def find_feed(source: str | Path, patience: float, follow: bool, ca_file: str | Path | None) -> Feed | None:
     """Return the feed that `source` names, or None if it is for `open_video`."""
     path, text = Path(source), str(source)
+    if url := re.fullmatch(r"([a-zA-Z][a-zA-Z0-9+.-]+)://(.*)", text):
+        return _stream(url[1].lower(), url[2], patience, ca_file)
     with reading(path):
-        if text.startswith(tuple(f"{scheme}://" for scheme in SCHEMES)):
-            return Feed(_without_secrets(text), text, NETWORK_ONLY, patience)
         if path.is_file():
             if not follow and not _is_growing(path, patience):
                 return None
             _refuse_unfinished_mp4(path)
-            return Feed(text, path, FILE_ONLY, patience)
+            return Feed(text, path, [FILE_ONLY], patience)
         if path.is_char_device() or text.startswith(CAMERA_PREFIX):
-            return Feed(text, text.removeprefix(CAMERA_PREFIX), {}, patience, CAMERA_FORMAT)
+            rates = [{"framerate": rate} for rate in MAC_CAMERA_RATES if CAMERA_FORMAT == "avfoundation"]
+            return Feed(text, text.removeprefix(CAMERA_PREFIX), rates or [{}], patience, CAMERA_FORMAT)
     return None
 
 
-def _without_secrets(url: str) -> str:
-    scheme, _, rest = url.partition("://")
-    return f"{scheme}://{re.split('[/?]', rest.rpartition('@')[2])[0]}"
+def _stream(scheme: str, rest: str, patience: float, ca_file: str | Path | None) -> Feed:
+    name = f"{scheme}://{re.split('[/?]', rest.rpartition('@')[2])[0]}"
+    if scheme not in (*SCHEMES, "srt"):  # PyAV's wheels lack SRT, but other builds of FFmpeg have it
+        raise InputError(f"{name} cannot be opened: {UNKNOWN_PROTOCOL}")
+    if ca_file is not None:
+        try:
+            ssl.create_default_context(cafile=ca_file)
+        except OSError as error:
+            raise InputError(f"{ca_file} is missing or holds no certificate. Give a PEM file.") from error
+    # The FFmpeg in PyAV's wheels looks for the authorities where the machine that built it kept them.
+    authorities = ca_file or ssl.get_default_verify_paths().cafile or certifi.where()
+    return Feed(name, f"{scheme}://{rest}", [NETWORK_ONLY | {"ca_file": str(authorities)}], patience)
 
 
 def _is_growing(path: Path, patience: float) -> bool:

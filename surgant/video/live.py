@@ -10,6 +10,7 @@ from pathlib import Path
 
 from processing_surgant.frames import FrameSampling
 from surgant import InputError
+from surgant.video.feed_reader import LONGEST_GROUP
 from surgant.video.feed_samples import Sample, feed_samples
 from surgant.video.feeds import Feed, find_feed
 from surgant.video.sources import VideoSource, open_video
@@ -20,16 +21,25 @@ WAITING_SAMPLES = 16  # how many may wait for the consumer before reading pauses
 Samples = Generator[Sample, None, None]
 
 
-def live_frames(source: VideoSource, fps: float, *, patience: float = 10.0, follow: bool = False) -> Samples:
+def live_frames(
+    source: VideoSource,
+    fps: float,
+    *,
+    patience: float = 10.0,
+    follow: bool = False,
+    ca_file: str | Path | None = None,
+) -> Samples:
     """Yield the frame at each i / fps of a video, a growing file, a capture device or a stream URL.
 
     A finished video gives every sample. The others drop samples when the consumer takes longer than 1 / fps
-    for each, and end after `patience` seconds of silence. `follow` takes a file as growing without checking.
+    for each, and where pictures are damaged or missing. A file ends after `patience` seconds without growth;
+    `follow` takes it as growing without checking. A stream or a device that breaks off is opened again, and
+    raises InputError unless it is back within `patience`. `ca_file` names the authorities that TLS trusts.
     """
     sampling = FrameSampling(fps=fps)
     if not 0 < patience < math.inf:
         raise InputError(f"The patience must be a number of seconds above 0, not {patience:g}.")
-    feed = find_feed(source, patience, follow) if isinstance(source, str | Path) else None
+    feed = find_feed(source, patience, follow, ca_file) if isinstance(source, str | Path) else None
     if feed is not None:
         with closing(_ReadAhead(feed, fps)) as arriving:
             yield from _keeping_up(arriving, fps)
@@ -44,11 +54,12 @@ def _keeping_up(arriving: "_ReadAhead", fps: float) -> Samples:
     """Drop only for time that the consumer took, so that a burst or a backlog is not mistaken for lag."""
     behind = 0.0  # in samples
     while (sample := arriving.take()) is not None:
-        dropped = 0
+        dropped, missing = 0, sample.dropped
         while behind - dropped >= 1 and arriving.has_sample():
             sample, dropped = arriving.take() or sample, dropped + 1
+            missing += sample.dropped
         start = time.monotonic()
-        yield sample._replace(dropped=dropped)
+        yield sample._replace(dropped=dropped + missing)
         behind = max(0.0, (behind - dropped) % 1 + (time.monotonic() - start) * fps - 1)
 
 
@@ -61,6 +72,10 @@ class _ReadAhead:
         self._ready = threading.Semaphore(0)  # released for each sample, and once at the end
         self._stop = threading.Event()
         self._error: Exception | None = None
+        self._name = feed.name
+        # Longer than a silence, a new connection and its first key frame take together.
+        longest = min(1 / fps + 4 * feed.patience + LONGEST_GROUP, threading.TIMEOUT_MAX)
+        self._longest_wait = None if isinstance(feed.target, Path) else longest
         self._thread = threading.Thread(target=self._read, args=(feed, fps), name="surgant-feed", daemon=True)
         self._thread.start()
 
@@ -69,7 +84,12 @@ class _ReadAhead:
 
     def take(self) -> Sample | None:
         """Wait for the next sample. None is the end."""
-        self._ready.acquire()
+        # PyAV never returns from a read while data arrives for a stream that was not there at first.
+        if not self._ready.acquire(timeout=self._longest_wait):
+            raise InputError(
+                f"{self._name} has sent data but no picture for {self._longest_wait:.0f} s. "
+                "If its settings were changed, start again."
+            )
         if self._samples:
             self._room.release()
             return self._samples.popleft()
@@ -84,8 +104,8 @@ class _ReadAhead:
 
     def _read(self, feed: Feed, fps: float) -> None:
         try:
-            with feed.open(self._stop) as stream:
-                for sample in feed_samples(feed, stream, fps):
+            with closing(feed_samples(feed, fps, self._stop)) as samples:
+                for sample in samples:
                     self._room.acquire()
                     if self._stop.is_set():
                         break

@@ -10,6 +10,8 @@ from surgant.cli.main import main
 from surgant.inference.live import Watcher
 from surgant.inference.pipeline import AnticipationPipeline
 from surgant.video import live, open_video
+from tests.make_videos import ffmpeg
+from tests.video.servers import serving
 
 BLACK = np.zeros((90, 160, 3), np.uint8)
 
@@ -84,7 +86,7 @@ def test_watch_says_when_it_drops_samples(watch, video, frames, monkeypatch, cap
     with caplog.at_level(logging.WARNING):
         lines, notes = watch(video)
     assert [line["dropped"] for line in lines] == [0, 2, 1]
-    assert notes.count("Falling behind at 0:12") == 1
+    assert notes.count("Dropping samples at 0:12") == 1
     assert "dropped in all: 3" in notes
 
 
@@ -125,6 +127,26 @@ def test_a_wrong_time_or_frame_is_refused_and_changes_nothing(recogniser, frames
     with pytest.raises(InputError, match="uint8 RGB"):
         watcher.update(frames[3] / 255)
     assert watcher.update(frames[3]) == undisturbed.update(frames[3])
+
+
+def test_the_watcher_follows_frames_that_its_case_was_given(recogniser, frames):
+    watcher = Watcher(recogniser)
+    watcher.case.add_frame(frames[0], 8)
+    assert watcher.update(frames[0], 9) is None
+    assert watcher.update(frames[1])["time"] == 12
+
+
+def test_a_stream_that_drops_keeps_its_history_and_fails_once_it_stays_away(watch, video, tmp_path):
+    halves = "-r 1 -c:v libx264 -preset ultrafast -g 20 -f segment -segment_time 20"
+    ffmpeg("-t 40 -i", video, halves, tmp_path / "%d.ts")
+    sessions = [(tmp_path / f"{number}.ts").read_bytes() for number in (0, 1)]
+    (tmp_path / "whole.ts").write_bytes(b"".join(sessions))
+    with serving(*sessions) as address:
+        lines, notes = watch(f"tcp://{address}", "--patience", "0.5", status=2)
+    assert len(lines) == 10
+    assert lines == watch(tmp_path / "whole.ts", "--patience", "0.01")[0]
+    assert "is back at 0:20" in notes
+    assert "broke off at 0:40, and was not back within 0.5 s" in notes
 
 
 def test_a_missing_source_gives_one_message(watch, tmp_path):

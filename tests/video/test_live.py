@@ -1,10 +1,9 @@
-import socket
 import threading
 import time
-from contextlib import contextmanager, suppress
 from itertools import islice
 from types import SimpleNamespace
 
+import av
 import numpy as np
 import pytest
 
@@ -12,29 +11,6 @@ from surgant import InputError
 from surgant.video import feeds, live, open_video
 from surgant.video.live import live_frames
 from tests.video.clips import shown_times
-
-
-@contextmanager
-def serving(data, hang_up=True):
-    """Send `data` to one client of a loopback server, and yield the server's address."""
-    done = threading.Event()
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        server.settimeout(10)
-
-        def serve():
-            with server.accept()[0] as client, suppress(ConnectionError):
-                client.sendall(data)
-                if hang_up:
-                    client.shutdown(socket.SHUT_WR)
-                done.wait(30)
-
-        thread = threading.Thread(target=serve)
-        thread.start()
-        try:
-            yield f"127.0.0.1:{server.getsockname()[1]}"
-        finally:
-            done.set()
-            thread.join()
 
 
 @pytest.fixture
@@ -105,28 +81,50 @@ def test_reading_waits_for_the_consumer_and_stops_with_it(videos, monkeypatch):
     assert len(made) <= live.WAITING_SAMPLES + 2
 
 
-@pytest.mark.parametrize(("scheme", "header"), [("tcp", b""), ("http", b"HTTP/1.0 200 OK\r\n\r\n")])
-def test_a_stream(videos, clock, scheme, header):
-    with serving(header + (videos / "start_1h.ts").read_bytes()) as address:
-        assert shown_times(s.frame for s in live_frames(f"{scheme}://{address}", 1)) == list(range(20))
+@pytest.mark.parametrize("name", ["h264.ts", "mpeg2.ts", "h264.mkv", "fragmented.mp4"])
+@pytest.mark.parametrize("place", [0.41, 0.47, 0.53])
+def test_a_damaged_frame_is_dropped_and_the_clock_runs_on(videos, tmp_path, clock, caplog, name, place):
+    data = bytearray((videos / name).read_bytes())
+    with av.open(videos / name) as file:
+        frames = [(bytes(packet), packet.pos) for packet in file.demux(video=0)]
+    # Inside a picture that others rest on, where only the decoder can see it.
+    victim, position = max(frames[int(place * 500) :][:6], key=lambda frame: len(frame[0]))
+    pieces = (victim[start : start + 24] for start in range(len(victim) // 2, len(victim) - 24))
+    start = next(
+        data.index(piece, position) for piece in pieces if piece in data[position:][: 2 * len(victim)]
+    )
+    data[start : start + 24] = b"\xff" * 12 + bytes(12)
+    (tmp_path / name).write_bytes(data)
+    samples = live_frames(tmp_path / name, 25, patience=0.01, follow=True)
+    whole, dropped, count = open_video(videos / name).sweep(np.arange(500) / 25), 0, 0
+    for count, sample in enumerate(samples, 1):
+        dropped += sample.dropped
+        assert sample.time == (count + dropped - 1) / 25
+        assert np.array_equal(sample.frame, next(islice(whole, sample.dropped, None))), sample.time
+    assert count + dropped == 500
+    assert 0 < dropped <= 110
+    assert f"{name} is damaged before" in caplog.text
 
 
-def test_a_stream_that_falls_silent_ends(videos, clock, caplog):
-    with serving((videos / "h264.ts").read_bytes(), hang_up=False) as address:
-        assert len(list(live_frames(f"tcp://{address}", 1, patience=0.5))) == 20
-    assert "silent for 0.5 s" in caplog.text
+def test_lost_packets_do_not_stop_the_clock(videos, clock):
+    times, frames, _ = zip(
+        *live_frames(videos / "corrupt_middle.ts", 1, patience=0.01, follow=True), strict=True
+    )
+    assert shown_times(frames) == list(times)
+    assert set(range(20)) > set(times) >= {*range(8), *range(14, 20)}
 
 
-def test_damage_does_not_stop_the_clock(videos, clock):
-    samples = list(live_frames(videos / "corrupt_middle.ts", 1, patience=0.01, follow=True))
-    assert shown_times(sample.frame for sample in samples[14:]) == list(range(14, 20))
+def test_a_jump_in_a_followed_file_is_noted(videos, clock, caplog):
+    list(live_frames(videos / "clock_restarts.ts", 0.1, patience=0.01, follow=True))
+    assert "jumps back by 0:10 at 0:10" in caplog.text
 
 
-def test_a_refusal_names_the_server_but_not_the_password():
-    with serving(b"HTTP/1.0 404 Not Found\r\n\r\n") as address, pytest.raises(InputError) as caught:
-        next(live_frames(f"http://nurse:secret@{address}/feed?key=secret", 1))
-    assert f"http://{address} cannot be opened" in str(caught.value)
-    assert "secret" not in str(caught.value)
+def test_a_followed_file_that_stops_unfinished_is_noted(videos, clock, caplog):
+    caplog.set_level("INFO", "surgant")
+    list(live_frames(videos / "h264.mkv", 0.1, patience=0.01, follow=True))
+    assert "has not grown for 0.01 s" in caplog.text and "cut off" not in caplog.text
+    list(live_frames(videos / "truncated.mkv", 0.1, patience=0.01, follow=True))
+    assert "truncated.mkv may be cut off" in caplog.text
 
 
 def test_a_followed_playlist_opens_nothing(videos, tmp_path):

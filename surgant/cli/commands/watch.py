@@ -24,8 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=positive_number,
         default=10.0,
         metavar="SECONDS",
-        help="end when a live source has been silent this long (default: %(default)g)",
+        help="how long a live source may be silent, and a dropped one take to return (default: %(default)g)",
     )
+    parser.add_argument("--ca-file", metavar="PEM", help="the authorities to trust for a TLS stream")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -35,13 +36,16 @@ def run(arguments: argparse.Namespace) -> None:
 
     watcher = Watcher(arguments.model, from_start=not arguments.under_way)
     fps, dropped = watcher.sampling.fps, 0
-    samples = live_frames(arguments.source, fps, patience=arguments.patience, follow=arguments.follow)
+    samples = live_frames(
+        arguments.source, fps, patience=arguments.patience, follow=arguments.follow, ca_file=arguments.ca_file
+    )
     try:
         with closing(samples):
             for sample in samples:
                 if sample.dropped and not dropped:
                     logger.warning(
-                        "Falling behind at %s: dropping samples to keep up.", format_time(sample.time)
+                        "Dropping samples at %s: the model is falling behind, or pictures are missing.",
+                        format_time(sample.time),
                     )
                 dropped += sample.dropped
                 print(json.dumps(watcher.update(sample.frame, sample.time)), flush=True)
