@@ -116,14 +116,10 @@ def _split_for_sources(
         logger.info(f"Only the test cases are scored, not the predictions for {some_of(left_out)}.")
     if saved and "test" not in given and (absent := without(saved.test, test)):
         logger.warning(f"The saved test cases {some_of(absent)} are not among the cases that can be scored.")
+    # Only the user knows on which cases their recogniser did not train, so none is drawn to calibrate on.
     validation = given.get("validation", ())
     trained = _among(corpus.cases, saved.train + saved.validation) if saved else ()
     fit = given.get("train", without(trained or corpus.cases, test, validation))
-    if "validation" not in given:
-        examples = _labels_of(corpus, _among(fit, covered))
-        validation = (
-            choose_split(examples, test=NO_CASES, seed=choice.seed).validation if examples.cases else ()
-        )
     if fit or len(test) < 2:
         return [Fold(test, fit, validation)]
     count = min(len(test), FALLBACK_FOLDS)

@@ -41,8 +41,17 @@ def test_a_test_case_without_predictions_is_refused(data, tmp_path):
         evaluate(data=data, predictions=write_labels(tmp_path / "q", {"b4": CASES["a4"]}))
 
 
-@pytest.mark.parametrize("choice", [{}, {"cross_validate": "2"}, {"test_cases": "4"}])
-def test_no_scored_case_is_fitted_or_calibrated_on(data, monkeypatch, choice):
+@pytest.mark.parametrize(
+    ("choice", "calibrates"),
+    [
+        ({}, False),
+        ({"test_cases": "4"}, False),  # the recogniser has probably trained on the others
+        ({"test_cases": "4", "train_cases": "1-3"}, False),
+        ({"test_cases": "4", "validation_cases": "3"}, True),
+        ({"cross_validate": "2"}, True),  # every case is scored, and so is new to it
+    ],
+)
+def test_only_cases_that_are_new_to_the_recogniser_calibrate(data, monkeypatch, choice, calibrates):
     fitted, calibrated = [], []
     fit = predicted_timelines.fit_workflow
 
@@ -58,9 +67,10 @@ def test_no_scored_case_is_fitted_or_calibrated_on(data, monkeypatch, choice):
     monkeypatch.setattr(predicted_timelines, "calibrate_workflow", spy_calibrate)
     result = evaluate(data=data, predictions=data, fps=FPS, **choice)
     assert list(result.cases) == (["a4"] if "test_cases" in choice else list(CASES))
-    assert any(calibrated) == bool(choice)
+    assert any(calibrated) == calibrates
     for fold, fit_cases, calibration in zip(result.folds, fitted, calibrated, strict=True):
-        assert calibration <= fit_cases == set(CASES) - set(fold.test)
+        assert calibration | fit_cases == set(CASES) - set(fold.test)
+        assert "validation_cases" not in choice or calibration == {"a3"}
 
 
 def test_predicted_steps_give_phases_through_the_workflow(tmp_path):
