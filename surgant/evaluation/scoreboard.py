@@ -1,18 +1,14 @@
 """From each case's tallies to scores, 95% intervals and paired differences."""
 
 from collections.abc import Mapping
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from surgant.evaluation.intervals import Interval, mean_interval
 from surgant.metrics.answers import is_withheld
 from surgant.metrics.tally import Tally
-
-RESAMPLES = 2000
-
-Interval = tuple[float, float]
 
 
 class Difference(NamedTuple):
@@ -58,7 +54,7 @@ class Scoreboard:
                 self.intervals[system].pop(metric, None)
 
     def difference(self, system: str, other: str, metric: str) -> Difference | None:
-        """Return `system` less `other`, resampling the same cases for both, or None if they share none."""
+        """Return `system` less `other`, paired by case, or None if they share none."""
         ours, theirs = (_defined(self._tallies[name].get(metric, {})) for name in (system, other))
         cases = [case for case in ours if case in theirs]
         by_case = {case: ours[case].score - theirs[case].score for case in cases}
@@ -66,8 +62,10 @@ class Scoreboard:
             return Difference(self.rows[system][metric] - self.rows[other][metric], None, by_case)
         if not cases:
             return None
-        draws = self._draws([ours[case] for case in cases]) - self._draws([theirs[case] for case in cases])
-        return Difference(float(draws[0]), _interval(draws, len(cases)), by_case)
+        score, values = self._score([ours[case] for case in cases])
+        other_score, other_values = self._score([theirs[case] for case in cases])
+        interval = _within(mean_interval(values - other_values), -_highest(metric), _highest(metric))
+        return Difference(score - other_score, interval, by_case)
 
     def _hides(self, system: str, metric: str) -> bool:
         if not metric.endswith("_mae"):
@@ -79,33 +77,31 @@ class Scoreboard:
     def _add(self, system: str, metric: str, by_case: dict[str, Tally]) -> None:
         if not by_case:
             return
-        draws = self._draws(list(by_case.values()))
-        self.rows[system][metric] = float(draws[0])
-        if interval := _interval(draws, len(by_case)):
+        self.rows[system][metric], values = self._score(list(by_case.values()))
+        if interval := _within(mean_interval(values), 0.0, _highest(metric)):
             self.intervals[system][metric] = interval
         for case, tally in by_case.items():
             self.cases[case].setdefault(system, {})[metric] = tally.score
 
-    def _draws(self, tallies: list[Tally]) -> NDArray:
-        """Return the score of the cases as they are, then of each resample of them."""
-        weights, repeats = _resamples(len(tallies))
-        if self._is_pooled:
-            counts = weights @ np.array([tally.counts for tally in tallies])
-            return np.array([tallies[0].rule(row) for row in counts])[repeats]
-        return (weights @ [tally.score for tally in tallies] / len(tallies))[repeats]
+    def _score(self, tallies: list[Tally]) -> tuple[float, NDArray]:
+        """Return the score, and a value for each case whose mean varies as the score does."""
+        scores = np.array([tally.score for tally in tallies])
+        if not self._is_pooled or len(tallies) == 1:
+            return float(scores.mean()), scores
+        # The jackknife's pseudo-values, centred on the score.
+        pooled = Tally.pool(tallies)
+        without = np.array([pooled.rule(pooled.counts - tally.counts) for tally in tallies])
+        return pooled.score, pooled.score + (len(tallies) - 1) * (without.mean() - without)
 
 
 def _defined(by_case: Mapping[str, Tally]) -> dict[str, Tally]:
     return {case: tally for case, tally in by_case.items() if not np.isnan(tally.score)}
 
 
-@cache
-def _resamples(count: int) -> tuple[NDArray, NDArray]:
-    """Return how often each distinct resample holds each case, and which of them each draw is."""
-    drawn = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    return np.unique(np.vstack([np.ones(count), drawn]), axis=0, return_inverse=True)
+def _within(interval: Interval | None, low: float, high: float) -> Interval | None:
+    return interval and (max(low, interval[0]), min(high, interval[1]))
 
 
-def _interval(draws: NDArray, case_count: int) -> Interval | None:
-    low, high = np.percentile(draws[1:], [2.5, 97.5]).tolist()
-    return (low, high) if case_count > 1 else None
+def _highest(metric: str) -> float:
+    """Errors are in minutes, and all else is in percent."""
+    return np.inf if "mae" in metric else 100.0

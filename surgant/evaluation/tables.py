@@ -10,9 +10,10 @@ from tabulate import tabulate
 from surgant import InputError
 from surgant.data.problems import some_of
 from surgant.data.text import spreadsheet_safe
+from surgant.evaluation.intervals import FEWEST_CASES, Interval
 from surgant.evaluation.label_scores import Spread
 from surgant.evaluation.results import Evaluation
-from surgant.evaluation.scoreboard import Interval, Scoreboard
+from surgant.evaluation.scoreboard import Scoreboard
 from surgant.metrics.answers import MAX_UNPARSED_PERCENT
 from surgant.metrics.timelines import RELAXED_SECONDS
 
@@ -32,7 +33,8 @@ def terminal_text(evaluation: Evaluation) -> str:
         ]
     if pairs := list(_main_pairs(evaluation)):
         parts += [
-            "Paired differences. A * marks an interval that excludes 0:",
+            "Paired differences"
+            + (". A * marks an interval that excludes 0:" if _has_intervals(evaluation) else ":"),
             _differences(evaluation, pairs),
         ]
     for track, systems in evaluation.by_label.items():
@@ -102,7 +104,8 @@ def label_csv_text(evaluation: Evaluation) -> str:
 def latex_text(evaluation: Evaluation) -> str:
     """Return the tables of scores, by case and by label, for the booktabs package."""
     metrics = [metric for metric in evaluation.headline_metrics if not metric.endswith(_POOLED)]
-    tables = ["% Every moment, with 95% intervals.", _scores(evaluation, evaluation.whole, "latex_booktabs")]
+    intervals = ", with 95% intervals" if _has_intervals(evaluation) else ""
+    tables = [f"% Every moment{intervals}.", _scores(evaluation, evaluation.whole, "latex_booktabs")]
     if evaluation.selected:
         note = f"% The {evaluation.selected} moments at which the language model was asked."
         tables += [note, _scores(evaluation, evaluation.selection, "latex_booktabs")]
@@ -120,6 +123,10 @@ def latex_text(evaluation: Evaluation) -> str:
     return "\n".join([*tables, ""])
 
 
+def _has_intervals(evaluation: Evaluation) -> bool:
+    return len(evaluation.cases) >= FEWEST_CASES
+
+
 def _heading(evaluation: Evaluation) -> str:
     cases, folds = evaluation.cases, evaluation.folds
     lines = [f"Cases scored ({len(cases)}): {some_of(cases)}."]
@@ -131,8 +138,10 @@ def _heading(evaluation: Evaluation) -> str:
     else:
         lines.append("constant and clock need other cases to be fitted on. Add their labels to --data.")
     averaged = "pooled over questions" if evaluation.labels == "paper" else "means over cases"
-    intervals = ", with 95% intervals from resampling cases" if len(cases) > 1 else ""
+    intervals = ", with 95% intervals from resampling cases" if _has_intervals(evaluation) else ""
     lines.append(f"Figures are percent, or minutes for an MAE: {averaged}{intervals}.")
+    if not intervals and len(cases) > 1:
+        lines.append(f"95% intervals are withheld below {FEWEST_CASES} cases. Read the figures by case.")
     if any(system.endswith("_swapped") for system in evaluation.rows):
         lines.append("A _swapped system is the control: it was shown another case's video.")
     if any(row.get("unparsed") for row in evaluation.rows.values()):

@@ -24,7 +24,6 @@ def test_scores_are_means_over_cases_and_test_cases_teach_nothing(data):
     assert list(result.rows) == ["constant", "clock"]
     assert [case["constant"]["phase_accuracy"] for case in result.cases.values()] == [50, 75]
     assert result.rows["constant"]["phase_accuracy"] == 62.5
-    assert result.intervals["constant"]["phase_accuracy"] == (50, 75)
     # Always 7 minutes, while the truth runs from 10 down to 0.
     assert result.cases["a3"]["constant"]["surgery_left_mae"] == pytest.approx((3**2 + 7**2) / 20, abs=0.01)
 

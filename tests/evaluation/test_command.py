@@ -14,12 +14,21 @@ def run(capsys, *arguments, status=0):
     return capsys.readouterr()
 
 
-def test_the_table_has_baselines_intervals_and_cases(data, capsys):
+def test_the_table_has_baselines_and_cases_and_withholds_the_intervals_of_few(data, capsys):
     out = run(capsys, "--data", data, "--train-cases", "1", "--test-cases", "3,4").out
     lines = [line.split() for line in out.splitlines()]
     assert ["constant", "clock"] in lines
-    assert ["phase_accuracy", "62.50", "[50.0,", "75.0]", "71.25", "[62.5,", "80.0]"] in lines
+    assert ["phase_accuracy", "62.50", "71.25"] in lines
+    assert "intervals are withheld below 10 cases" in out and "*" not in out
     assert ["a4", "75.00", "62.50"] in lines
+
+
+def test_ten_cases_get_intervals(tmp_path, capsys):
+    data = write_labels(tmp_path, {f"c{n}": {"open": n, "cut": 20 - n} for n in range(1, 12)})
+    flags = ("--data", data, "--test-cases", "2-11")
+    low, high = json.loads(run(capsys, *flags, "--json").out)["intervals"]["constant"]["phase_accuracy"]
+    assert 50 < low < 67.5 < high < 85
+    assert f"67.50 [{low:.1f}, {high:.1f}]" in run(capsys, *flags).out
 
 
 def test_json_and_the_comparison_agree(data, capsys):

@@ -52,7 +52,6 @@ def test_map_is_a_mean_over_cases_and_also_pooled(labels):
     row = result.rows["frame"]
     assert row["instrument_map_pooled"] == pytest.approx(np.mean(pooled))
     assert row["instrument_map"] == pytest.approx(np.mean(pooled if labels == "paper" else by_case))
-    assert ("instrument_map" in result.intervals["frame"]) == (labels == "default")
     for metric in ("instrument_map", "instrument_map_pooled"):
         difference = result.differences("frame", "a new system")[metric].value
         assert difference == pytest.approx(row[metric] - result.rows["a new system"][metric])

@@ -86,7 +86,7 @@ def test_two_systems_are_compared_case_by_case(data, tmp_path):
     right = write_labels(tmp_path / "right", {name: CASES[name] for name in ("a3", "a4")})
     wrong = write_labels(tmp_path / "wrong", {"a3": {"cut": 10}, "a4": {"cut": 8}})
     result = evaluate(data=data, predictions=[right, wrong], fps=FPS)
-    assert result.differences("frame", "frame_2")["phase_accuracy"] == (37.5, (25, 50), {"a3": 50, "a4": 25})
+    assert result.differences("frame", "frame_2")["phase_accuracy"] == (37.5, None, {"a3": 50, "a4": 25})
 
 
 @pytest.mark.parametrize("labels", ["default", "paper"])
