@@ -148,7 +148,7 @@ class FeedReader:
         key_frame_due = time.monotonic() + LONGEST_GROUP
         try:
             for packet in _polled(stream):
-                if packet is not None and packet.size and packet.stream.index == stream.index:
+                if packet is not None and packet.size and packet.stream_index == stream.index:
                     if not self._has_picture:
                         self._heard = min(time.monotonic(), key_frame_due)
                     yield packet

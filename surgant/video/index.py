@@ -171,7 +171,7 @@ def _scan(stream: av.VideoStream) -> tuple[NDArray[np.void], int]:
             skipped |= accounts_for_bytes and position - end > FRAMING_BYTES
             end = position + packet.size
             furthest, count = max(furthest, end), count + 1
-            if packet.size and packet.stream.index == stream.index:
+            if packet.size and packet.stream_index == stream.index:
                 flags = packet.is_keyframe, packet.is_discard, packet.is_corrupt or skipped
                 yield packet.pts, packet.dts, packet.duration or 0, position, packet.size, *flags
                 skipped = False
