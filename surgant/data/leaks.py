@@ -1,16 +1,19 @@
 """Refuses the ways in which a test case can have been seen in training.
 
-A case is known by its video's bytes, and by its labels where they are too intricate to agree by chance.
+A case is known by its video's bytes and pictures, and by its labels if too intricate to agree by chance.
 """
 
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
+from joblib import Parallel, cpu_count, delayed
+from tqdm import tqdm
 
 from processing_surgant.procedure import label_key
 from surgant import InputError
@@ -18,20 +21,33 @@ from surgant.data.case import Case, Corpus, Split
 from surgant.data.splits import refuse_shared_cases
 from surgant.data.timeline import Timeline
 from surgant.video import fingerprint
+from surgant.video.signatures import PREFIX, Signature
 
 # Two operations share a track of n bits about once in 2 ** n, and a thousand cases make 2 ** 19 pairs.
 _TELLING_BITS = 30  # enough where a video is lacking
 _DECISIVE_BITS = 40  # enough even if the videos differ, as after encoding one again
+_MOST_THREADS = 8
 
 
-def case_fingerprints(case: Case) -> set[str]:
-    """Return the hashes that a checkpoint keeps of a case it trained on. They owe nothing to its name."""
+def case_hashes(case: Case) -> set[str]:
+    """Return the hashes of a case's files and labels, which are the same on every machine."""
     return {*map(fingerprint, _recordings(case)), *_kept_labels(case)}
 
 
-def was_trained_on(case: Case, trained_on: Collection[str]) -> bool:
-    """Say whether a case is among those whose `case_fingerprints` are given."""
-    return not {*map(fingerprint, _recordings(case)), *_sought_labels(case)}.isdisjoint(trained_on)
+def case_fingerprints(case: Case) -> set[str]:
+    """Return what a checkpoint keeps of a case it trained on. It owes nothing to the case's name."""
+    return case_hashes(case) | {each.to_text() for each in _signatures(case, whole=True) if each.seconds}
+
+
+def was_trained_on(case: Case, trained_on: Collection[str], *, whole: bool = True) -> bool:
+    """Say whether a case is among those whose `case_fingerprints` are given.
+
+    Unless `whole`, only the middle minutes of its video are looked for.
+    """
+    if not {*map(fingerprint, _recordings(case)), *_sought_labels(case)}.isdisjoint(trained_on):
+        return True
+    known = [Signature.from_text(text) for text in trained_on if text.startswith(PREFIX)]
+    return bool(known) and _share_pictures(_signatures(case, whole), known)
 
 
 def refuse_trained_on(cases: Iterable[Case], trained_on: Collection[str]) -> None:
@@ -40,12 +56,15 @@ def refuse_trained_on(cases: Iterable[Case], trained_on: Collection[str]) -> Non
     if seen:
         raise InputError(
             f"The model was trained or validated on {', '.join(seen)} (the same video or labels, perhaps "
-            "under another name), so scores there would flatter it. Choose others with --test-cases."
+            "renamed or encoded again), so scores there would flatter it. Choose others with --test-cases."
         )
 
 
-def refuse_leaks(corpus: Corpus, split: Split) -> None:
-    """Raise if a case is on two sides of the split, or in it under two names."""
+def refuse_leaks(corpus: Corpus, split: Split, *, whole: bool = True) -> None:
+    """Raise if a case is on two sides of the split, or in it under two names.
+
+    Unless `whole`, only the middle minutes of the videos are decoded and compared.
+    """
     refuse_shared_cases(split)
     cases = [corpus.cases[name] for names in asdict(split).values() for name in names]
     # A file whose size is unique is no copy, which spares reading hours of video.
@@ -55,11 +74,35 @@ def refuse_leaks(corpus: Corpus, split: Split) -> None:
         videos = {fingerprint(path) for path in _recordings(case) if sizes[_size(path)] > 1}
         for what, sought in (("video", videos), ("labels, to the second", _sought_labels(case))):
             if matches := sought & owners.keys():
-                raise InputError(
-                    f"The cases {owners[min(matches)]} and {case.name} have the same {what}, so they are one "
-                    "operation under two names. Remove one of them."
-                )
+                raise _one_operation(owners[min(matches)], case.name, what)
         owners.update(dict.fromkeys(videos | _kept_labels(case), case.name))
+    if len(filmed := [case for case in cases if case.parts]) > 1:
+        _refuse_copies(filmed, whole)
+
+
+def _refuse_copies(cases: Sequence[Case], whole: bool) -> None:
+    threads = Parallel(min(_MOST_THREADS, cpu_count()), backend="threading", return_as="generator")
+    found = threads(delayed(_signatures)(case, whole) for case in cases)
+    progress = tqdm(found, "Looking for copies", len(cases), unit="case", leave=False, disable=None, delay=1)
+    for (one, ours), (other, theirs) in combinations(zip(cases, progress, strict=True), 2):
+        if _share_pictures(ours, theirs):
+            raise _one_operation(one.name, other.name, "pictures")
+
+
+def _one_operation(one: str, other: str, what: str) -> InputError:
+    return InputError(
+        f"The cases {one} and {other} have the same {what}, so they are one operation under two names. "
+        "Remove one of them."
+    )
+
+
+def _signatures(case: Case, whole: bool) -> list[Signature]:
+    views = (case.parts, *((camera,) for camera in case.other_cameras))
+    return [Signature.of(view, whole=whole) for view in views if view]
+
+
+def _share_pictures(ours: Iterable[Signature], theirs: Iterable[Signature]) -> bool:
+    return any(one.is_copy_of(other) for one, other in product(ours, theirs))
 
 
 def _recordings(case: Case) -> tuple[Path, ...]:

@@ -61,7 +61,7 @@ def plan_folds(
             raise InputError("No case is left to fit the baselines on. Give more in --data or --train-cases.")
     _refuse_unscorable(corpus, folds, sources)
     test, fit, calibration = folds[0]  # where there are several, each holds every case
-    refuse_leaks(corpus, Split(without(fit, calibration), calibration, test))
+    refuse_leaks(corpus, Split(without(fit, calibration), calibration, test), whole=False)
     return folds
 
 

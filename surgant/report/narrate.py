@@ -9,13 +9,14 @@ from surgant import InputError
 from surgant.analysis import Analysis, Part
 from surgant.analysis.decoding import CaseScores, analyse
 from surgant.data.case import Case
+from surgant.data.leaks import was_trained_on
 from surgant.data.timeline import Timeline
 from surgant.inference.checkpoint import Checkpoint, load_checkpoint
 from surgant.report.folder import refuse_overwriting, write_report
 from surgant.report.narrative import tell
 from surgant.report.sources import case_name, model_name
 from surgant.report.thumbnails import make_thumbnails
-from surgant.video import Video, VideoSource, fingerprint, open_video
+from surgant.video import Video, VideoSource, open_video
 
 SYNTHETIC = (
     "Synthetic video, drawn by a program. It shows how SurgAnt works, not how well it does on surgery."
@@ -47,7 +48,7 @@ def narrate(
         refuse_overwriting(Path(out), opened.fingerprint)  # before the long work
         checkpoint = load_checkpoint(model)
         notices = [SYNTHETIC] * synthetic
-        if any(fingerprint(part) in checkpoint.trained_on for part in opened.parts):
+        if was_trained_on(Case("", {}, opened.parts), checkpoint.trained_on, whole=False):
             notices.append(SEEN_IN_TRAINING)
         if isinstance(truth, Case):
             name, truth = name or truth.name, truth.tracks

@@ -18,7 +18,7 @@ from transformers.utils.logging import disable_progress_bar
 
 from surgant import InputError
 from surgant.data.case import Case, Corpus, Split
-from surgant.data.leaks import case_fingerprints, refuse_leaks
+from surgant.data.leaks import case_hashes, refuse_leaks
 from surgant.data.splits import FOLDS_FILE, choose_split, folds_for, save_folds
 from surgant.storage import LOCK_FILE, atomic_path, locked, writing_to
 from surgant.training.arguments import Arguments, CaseArguments
@@ -154,7 +154,7 @@ def _settings(arguments: CaseArguments, cases: Iterable[Case]) -> dict[str, Any]
     content = hashlib.sha256()
     for case in cases:
         content.update(
-            ascii((case.name, case.tracks, case.written_questions, sorted(case_fingerprints(case)))).encode()
+            ascii((case.name, case.tracks, case.written_questions, sorted(case_hashes(case)))).encode()
         )
     settings = flags | {"the cases": content.hexdigest(), "the number of processes": arguments.world_size}
     return json.loads(json.dumps(settings, default=str))

@@ -14,6 +14,7 @@ from surgant.evaluation.source import Fold
 from surgant.evaluation.tables import terminal_text
 from surgant.inference.checkpoint import load_checkpoint
 from surgant.scoring.targets import Targets
+from tests.make_videos import ffmpeg
 
 
 @pytest.fixture(scope="module")
@@ -100,6 +101,17 @@ def test_a_training_case_is_refused_under_any_name(trained_run, operations, tmp_
     labels.write_text(labels.read_text().replace("synthetic_02", "new"))
     with pytest.raises(InputError, match="trained or validated on new"):
         evaluate(published, data=data, test_cases="new")
+
+
+def test_a_training_video_is_refused_when_encoded_again_with_other_labels(trained_run, operations, tmp_path):
+    published = shutil.copytree(trained_run, tmp_path / "model", ignore=shutil.ignore_patterns("split.json"))
+    (data := tmp_path / "data").mkdir()
+    (data / "annotations.csv").write_text("case,track,start,label\nnew,phase,0,dissection\n")
+    ffmpeg("-i", operations / "synthetic_02.mp4", "-vf scale=240:-2 -c:v mpeg4 -q:v 6", data / "new.avi")
+    with pytest.raises(InputError, match="trained or validated on new"):
+        evaluate(published, data=data, moments=0)
+    ffmpeg("-i", operations / "synthetic_05.mp4", "-vf scale=240:-2 -c:v mpeg4 -q:v 6", data / "new.avi")
+    assert list(evaluate(published, data=data, moments=0).cases) == ["new"]
 
 
 def test_one_model_cannot_be_cross_validated(trained_run, operations):

@@ -24,6 +24,8 @@ from surgant.report.folder import FILES
 from surgant.report.narrate import narrate
 from surgant.scoring.scorer import score_analysis
 from surgant.video import fingerprint
+from surgant.video.signatures import Signature
+from tests.make_videos import ffmpeg
 from tests.report.examples import PROCEDURE, timeline_of, workflow_of, write_video
 from tests.tiny import VISION
 
@@ -192,6 +194,14 @@ def test_a_synthetic_video_and_a_training_video_are_marked(video, tmp_path):
     assert re.search(
         "Synthetic video.*trained or validated on this video", " ".join(document(tmp_path)["notices"])
     )
+
+
+def test_a_training_video_that_was_encoded_again_is_marked(operations, tmp_path):
+    checkpoint, original = colour_checkpoint(), operations / "synthetic_01.mp4"
+    checkpoint.record = TrainingRecord(trained_on=[Signature.of([original]).to_text()])
+    ffmpeg("-i", original, "-vf scale=160:-2", tmp_path / "copy.mp4")
+    narrate(checkpoint, tmp_path / "copy.mp4", tmp_path / "report")
+    assert "trained or validated on this video" in " ".join(document(tmp_path / "report")["notices"])
 
 
 def test_a_taken_folder_is_refused_before_the_model_is_loaded(video, tmp_path):

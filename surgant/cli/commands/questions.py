@@ -48,5 +48,5 @@ def run(arguments: argparse.Namespace) -> None:
         )
     validation = arguments.validation_cases or NO_CASES
     split = choose_split(corpus, arguments.train_cases, validation, arguments.test_cases, arguments.seed)
-    refuse_leaks(corpus, split)
+    refuse_leaks(corpus, split, whole=False)
     print(counts_table(write_questions(corpus, split, out, fps=arguments.fps, rules=arguments.labels)))
