@@ -39,10 +39,9 @@ class Display:
 
 
 def _top_field(frame: av.VideoFrame) -> av.VideoFrame:
-    """Take the field before converting to RGB, which would mix its colours with the other's."""
+    """The field is taken before the change to RGB, which would give its lines the other field's colours."""
     graph = Graph()
-    graph.threads = 1
-    source = graph.add_buffer(None, frame.width, frame.height, frame.format, time_base=Fraction(1))
+    source = graph.add_buffer(frame, time_base=Fraction(1))
     graph.link_nodes(source, graph.add("field", "top"), graph.add("buffersink")).configure()
     graph.vpush(frame)
     return graph.vpull()
