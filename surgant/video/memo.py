@@ -15,7 +15,7 @@ from modeling_surgant.checksums import verify, with_checksum
 from surgant import InputError
 from surgant.storage import atomic_path, cache_folder
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 Arrays = Mapping[str, Any]
 
