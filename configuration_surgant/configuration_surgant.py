@@ -26,6 +26,8 @@ class SurgAntConfig(PreTrainedConfig):
     recogniser_config: Any = None
     text_config: Any = None
     num_frames: int = 8  # of the clips in training; the model accepts any number
+    state_size: int = 0  # of the case's state that each frame carries beside its features
+    fps: float = 1.0  # the processor's rate, which gives the state its clock
 
     fusion: str = "gated"  # or one of the rivals in fusion_rivals.py
     use_gru: bool = True

@@ -3,9 +3,11 @@
 import inspect
 import math
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
+import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm, normalize
 from transformers import AutoModel, PreTrainedModel
@@ -19,6 +21,7 @@ from .temporal import TemporalModel
 from .workflow import Workflow
 
 FRAMES_AT_ONCE = 128  # so that a whole operation's frames fit in memory
+NO_LANGUAGE_MODEL = "This checkpoint has no trained language model. Use `forecast`, or train one with it."
 
 Mode = Literal["frame", "online", "offline"]
 
@@ -55,6 +58,7 @@ class Recogniser(CheckpointModel):
 
     config_class = RecogniserConfig
     main_input_name = "pixel_values_videos"
+    _workflow: tuple[Any, Workflow | None] = None, None  # as saved, and as read
 
     def __init__(self, config: RecogniserConfig, vision_tower: PreTrainedModel | None = None) -> None:
         super().__init__(config)
@@ -136,16 +140,34 @@ class Recogniser(CheckpointModel):
 
         Pass `from_start=False` for a clip from an unknown moment, whose times count from its own start.
         """
-        if self.config.workflow is None:
-            raise ValueError("This checkpoint has no workflow model, so it gives no forecasts.")
         features = self.features_of(pixel_values_videos, video_features).reshape(-1, self.config.feature_size)
+        return self.forecasts(features, times, [-1], from_start)[0]
+
+    @torch.no_grad()
+    def forecasts(
+        self, features: Tensor, times: ArrayLike, at: ArrayLike, from_start: bool
+    ) -> list[Forecast]:
+        """Return what `forecast` would say at each of the sample numbers in `at`."""
+        if self.workflow is None:
+            raise ValueError("This checkpoint has no workflow model, so it gives no forecasts.")
+        times = np.asarray(times)
         if len(features) != len(times):
             raise ValueError(
                 f"There are {len(features)} frames and {len(times)} times. Give a time for each."
             )
         scores = {track: rows.cpu().numpy() for track, rows in self(video_features=features).items()}
-        workflow = Workflow.from_dict(self.config.workflow)
-        return workflow.forecasts(times, scores, at=[-1], from_start=from_start)[0]
+        return self.workflow.forecasts(times, scores, at=at, from_start=from_start)
+
+    @property
+    def workflow(self) -> Workflow | None:
+        """The config's workflow model, whose tables are built only once."""
+        if self._workflow[0] is not (saved := self.config.workflow):
+            self._workflow = saved, Workflow.from_dict(saved) if saved else None
+        return self._workflow[1]
+
+    def generate(self, *args: Any, **kwargs: Any) -> NoReturn:
+        """Say why there are no words."""
+        raise ValueError(NO_LANGUAGE_MODEL)
 
 
 class ScoreStream:

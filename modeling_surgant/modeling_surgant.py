@@ -1,22 +1,27 @@
 """SurgAnt-ViVQA (Figure 2 of its paper): frames and a question in, an answer out."""
 
 import inspect
-from typing import Any, Self
+from typing import Any, Self, cast
 
+import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, pad
+from torch.nn.functional import cross_entropy, normalize, pad
 from transformers import AutoModelForCausalLM, GenerationMixin, PreTrainedModel
 from transformers import initialization as init
 
+from .case_state import case_states
 from .configuration_surgant import SurgAntConfig
 from .forecast import Forecast
 from .fusion_rivals import FUSIONS
 from .lora import add_lora, default_targets, merge_lora
-from .modeling_recogniser import Recogniser
+from .modeling_recogniser import NO_LANGUAGE_MODEL, Recogniser
 from .pretrained import CheckpointModel
+from .workflow import Workflow
 
 IGNORED = -100
+STATE_SCALE = 10.0  # which makes a state about as long a vector as an encoder's features
 FORMAT_1_NAMES = {
     r"^vision_tower\.": "recogniser.vision_tower.",
     r"^recognition_head\.familiarity\.typical": "recogniser.out_of_domain.prototypes",
@@ -77,7 +82,7 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
     ) -> None:
         super().__init__(config)
         self.recogniser = recogniser or Recogniser(config.recogniser_config)
-        self.projection = nn.Linear(config.feature_size, config.text_config.hidden_size)
+        self.projection = nn.Linear(config.feature_size + config.state_size, config.text_config.hidden_size)
         self.fusion = FUSIONS[config.fusion](config)
         self.language_model = language_model or AutoModelForCausalLM.from_config(config.text_config)
         self.post_init()
@@ -151,12 +156,44 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         """Encode each frame alone: (..., 3, H, W) to (..., feature_size). This is what a cache holds."""
         return self.recogniser.get_frame_features(pixel_values)
 
+    def get_case_states(self, features: Tensor, samples: ArrayLike, from_start: bool | None = None) -> Tensor:
+        """Return the state at some samples of one recording's features (T, feature_size). None looks ahead.
+
+        By default, more frames than a clip's are every sample since the start, and others a bare clip.
+        """
+        from_start = len(features) > self.config.num_frames if from_start is None else from_start
+        times = np.arange(len(features)) / self.config.fps
+        forecasts = self.recogniser.forecasts(features, times, samples, from_start)
+        return case_states(forecasts, cast(Workflow, self.recogniser.workflow)).to(features.device)
+
     def get_video_states(
-        self, pixel_values_videos: Tensor | None = None, video_features: Tensor | None = None
+        self,
+        pixel_values_videos: Tensor | None = None,
+        video_features: Tensor | None = None,
+        case_states: Tensor | None = None,
+        from_start: bool | None = None,
     ) -> Tensor:
-        """Return the paper's H^v, (B, T, D), from pixels (B, T, 3, H, W) or features (B, T, feature_size)."""
-        features = self.recogniser.features_of(pixel_values_videos, video_features)
-        return self.fusion.encode_video(self.projection(features.to(self.projection.weight.dtype)))
+        """Return the paper's H^v, (B, T, D), from pixels (B, T, 3, H, W) or features (B, T, feature_size).
+
+        A model that reads the case's state works it out from all T samples and keeps the last clip of them,
+        unless the clips' `case_states` (B, T, state_size) are given.
+        """
+        frames = self.recogniser.features_of(pixel_values_videos, video_features)
+        frames = frames[None] if frames.ndim == 2 else frames
+        if self.config.state_size:
+            if case_states is None:
+                clip = (np.arange(-self.config.num_frames, 0) + frames.shape[1]).clip(0)
+                case_states = torch.stack([self.get_case_states(each, clip, from_start) for each in frames])
+                frames = frames[:, clip]
+            frames = self._with_state(frames, case_states)
+        return self.fusion.encode_video(self.projection(frames.to(self.projection.weight.dtype)))
+
+    def _with_state(self, features: Tensor, states: Tensor) -> Tensor:
+        """Questions are about the last frame, so earlier states fade. NaN features stand for no picture."""
+        assert self.recogniser.readout is not None
+        change = normalize(features.float() - self.recogniser.readout.centre, dim=-1).nan_to_num()
+        fading = 0.5 ** torch.arange(states.shape[1], device=states.device).flip(0)
+        return STATE_SCALE * torch.cat([change, fading[:, None] * states], -1)
 
     def forward(
         self,
@@ -169,6 +206,8 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         labels: Tensor | None = None,
         logits_to_keep: int | Tensor = 0,
         num_items_in_batch: Tensor | int | None = None,
+        case_states: Tensor | None = None,
+        from_start: bool | None = None,
         **kwargs: Any,  # the key-value cache travels here, since its name depends on transformers' version
     ) -> Any:
         """Return the language model's output. One clip may serve every row of text.
@@ -178,7 +217,7 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         """
         shift_labels = kwargs.pop("shift_labels", None)  # in the signature, Trainer would demand it
         if video_states is None:
-            video_states = self.get_video_states(pixel_values_videos, video_features)
+            video_states = self.get_video_states(pixel_values_videos, video_features, case_states, from_start)
         fused = self.fusion(
             self.get_input_embeddings()(input_ids), video_states.expand(len(input_ids), -1, -1)
         )
@@ -214,11 +253,16 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         *args: Any,
         pixel_values_videos: Tensor | None = None,
         video_features: Tensor | None = None,
+        case_states: Tensor | None = None,
+        from_start: bool | None = None,
         **kwargs: Any,
     ) -> Any:
-        """transformers' own decoding, with the video encoded once."""
+        """transformers' own decoding, with the video encoded once. See `get_case_states` for `from_start`."""
+        if not getattr(self.config, "answers_questions", True):  # format 1 kept one that it never trained
+            raise ValueError(NO_LANGUAGE_MODEL)
         input_ids = kwargs.pop("input_ids", inputs)
-        states = self.get_video_states(pixel_values_videos, video_features).expand(len(input_ids), -1, -1)
+        states = self.get_video_states(pixel_values_videos, video_features, case_states, from_start)
+        states = states.expand(len(input_ids), -1, -1)
         return super().generate(input_ids, *args, video_states=states, **kwargs)
 
     def forecast(self, *args: Any, **kwargs: Any) -> Forecast:

@@ -107,7 +107,8 @@ class Model:
             return {}
         played = _looped(running, times)
         samples = {task: played[latest(times, targets, task)] for task in targets.tasks}
-        return {LANGUAGE_MODEL: _generated(partial(answerer.answer, running.features), targets, samples)}
+        answer = partial(answerer.answer, running.features, states=running.states())
+        return {LANGUAGE_MODEL: _generated(answer, targets, samples)}
 
 
 def _looped(running: RunningCase, times: NDArray) -> NDArray[np.intp]:

@@ -44,8 +44,13 @@ class Answerer:
         self._known = wording_index(processor.procedure)
 
     @torch.no_grad()
-    def answer(self, features: Any, samples: Sequence[int], questions: Sequence[str]) -> list[str]:
-        """Answer `questions[i]` about the clip that ends at `features[samples[i]]`."""
+    def answer(
+        self, features: Any, samples: Sequence[int], questions: Sequence[str], states: Tensor | None = None
+    ) -> list[str]:
+        """Answer `questions[i]` about the clip that ends at `features[samples[i]]`.
+
+        `states` has the case's state for each row of `features`. Without them, each clip is a bare one.
+        """
         prompts = {question: self._processor.prompt_ids(question) for question in set(questions)}
         asked_at = defaultdict(list)
         for place, sample in enumerate(samples):
@@ -58,27 +63,27 @@ class Answerer:
         decode = self._verify_drafts if self._model.reads_token_trees else self._generate
         answers = [""] * len(questions)
         while batch := list(islice(rows, CPU_CLIPS if self._model.device.type == "cpu" else GPU_CLIPS)):
-            clips = features[
-                clip_samples(np.array([sample for sample, _ in batch]), self._model.config.num_frames)
-            ]
+            clips = clip_samples(np.array([sample for sample, _ in batch]), self._model.config.num_frames)
+            video = {"video_features": features[clips]}
+            video |= {} if states is None else {"case_states": states[clips]}
             texts = [[questions[place] for place in places] for _, places in batch]
-            decoded = decode(clips.to(self._model.device), texts, prompts)
+            decoded = decode(self._on_device(video), texts, prompts)
             for place, tokens in zip((p for _, places in batch for p in places), decoded, strict=True):
                 answers[place] = self._processor.answer_text(tokens)
         return answers
 
     def _generate(
-        self, clips: Tensor, texts: list[list[str]], prompts: dict[str, list[int]]
+        self, video: dict[str, Tensor], texts: list[list[str]], prompts: dict[str, list[int]]
     ) -> list[list[int]]:
         inputs = self._on_device(self._processor.pad([prompts[text] for row in texts for text in row]))
         limit = self._limit(inputs["input_ids"][0].tolist())
-        clips = clips[[number for number, row in enumerate(texts) for _ in row]]
-        return self._model.generate(**inputs, video_features=clips, max_new_tokens=limit)[
-            :, inputs["input_ids"].shape[1] :
-        ].tolist()
+        rows = [number for number, row in enumerate(texts) for _ in row]
+        video = {name: clips[rows] for name, clips in video.items()}
+        sequences = self._model.generate(**inputs, **video, max_new_tokens=limit)
+        return sequences[:, inputs["input_ids"].shape[1] :].tolist()
 
     def _verify_drafts(
-        self, clips: Tensor, texts: list[list[str]], prompts: dict[str, list[int]]
+        self, video: dict[str, Tensor], texts: list[list[str]], prompts: dict[str, list[int]]
     ) -> list[list[int]]:
         """Each pass reads a draft of every unfinished answer, and keeps as much as the model agrees with."""
         for text in {text for row in texts for text in row}:
@@ -94,7 +99,7 @@ class Answerer:
             for tree, row in zip(trees, texts, strict=True)
         ]
         answers = [answer for row in rows for answer in row]
-        carried, cached = {"video_states": self._model.get_video_states(video_features=clips)}, 0
+        carried, cached = {"video_states": self._model.get_video_states(**video)}, 0
         while any(rows := [[answer for answer in row if not answer.finished] for row in rows]):
             branches = [
                 [(answer.parent, [answer.last, *self._draft(answer)]) for answer in row] for row in rows

@@ -50,7 +50,9 @@ def answer_questions(case: "RunningCase", questions: Sequence[str]) -> list[dict
     ]
     generated = {}
     if for_model and checkpoint.answerer:
-        answers = checkpoint.answerer.answer(case.clip, [len(case.clip) - 1] * len(for_model), for_model)
+        answers = checkpoint.answerer.answer(
+            case.clip, [len(case.clip) - 1] * len(for_model), for_model, case.states(len(case.clip))
+        )
         generated = dict(zip(for_model, answers, strict=True))
     for text, answer in generated.items():
         meant[text] = meant[text] or next((q for q in known.values() if q.slot(answer) is not None), None)

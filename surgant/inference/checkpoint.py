@@ -54,11 +54,10 @@ class Checkpoint:
         """Turns pictures into the features that the cache holds."""
         return FrameEncoder.of(self.recogniser, self.sampling)
 
-    @cached_property
+    @property
     def workflow(self) -> Workflow | None:
         """The workflow model, if there is one."""
-        saved = self.recogniser.config.workflow
-        return Workflow.from_dict(saved) if saved else None
+        return self.recogniser.workflow
 
     @property
     def has_language_model(self) -> bool:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor
 
+from modeling_surgant.case_state import case_states
 from modeling_surgant.forecast import Forecast
 from modeling_surgant.modeling_recogniser import ScoreStream
 from modeling_surgant.workflow_tracker import Tracker
@@ -131,6 +132,14 @@ class RunningCase:
         if forecast is None:
             raise InputError("There are no frames yet. Give at least one.")
         return forecast
+
+    def states(self, last: int | None = None) -> Tensor | None:
+        """Return the state at each sample, or at so many last ones, if the language model reads it."""
+        if not getattr(self.checkpoint.model.config, "state_size", 0):
+            return None
+        workflow, at = self.checkpoint.require_workflow(), np.arange(len(self._times))[-(last or 0) :]
+        forecasts = workflow.forecasts(self.times, self.online, at=at, from_start=self.from_start)
+        return case_states(forecasts, workflow)
 
     def timelines(self) -> dict[str, Timeline]:
         """Return each track's timeline, judged from everything so far."""

@@ -67,6 +67,7 @@ class AnswerArguments(CaseArguments):
     language_model_dropout: bool = flag(False, "keep the frozen language model's own dropout on")
 
     fusion: str = flag("gated", "the paper's fusion block, or a rival", choices=tuple(FUSIONS))
+    use_state: bool = flag(True, "let each frame carry the case's state, where there is a recogniser")
     use_gru: bool = flag(True, "run the BiGRU over the frames")
     use_gate: bool = flag(True, "gate what each token takes from the video")
 

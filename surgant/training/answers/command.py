@@ -6,10 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+import torch
 from torch import Tensor
 from transformers import set_seed
 
+from modeling_surgant.case_state import state_size
 from modeling_surgant.checkpoint_files import Source
 from modeling_surgant.modeling_recogniser import Recogniser
 from modeling_surgant.modeling_surgant import SurgAntModel
@@ -29,6 +32,7 @@ from surgant.questions import CaseQuestions
 from surgant.training import run
 from surgant.training.answers.arguments import PAPER, PAPER_BATCH, PAPER_ENDOVIS_BATCH, AnswerArguments
 from surgant.training.answers.examples import ClipExamples
+from surgant.training.answers.states import CaseStates, TrainingScores
 from surgant.training.answers.trainer import AnswerTrainer
 from surgant.training.arguments import parse_arguments, refusing_flags
 from surgant.training.finish import finish
@@ -37,10 +41,11 @@ from surgant.training.recogniser.cases import TrainingCases
 from surgant.training.recogniser.cross_fit import blocks_to_tune
 from surgant.training.recogniser.fit import fit_recogniser
 from surgant.training.recogniser.parts import WORK_FOLDER, clean_up, delete_features, discard_damaged_parts
+from surgant.training.recogniser.targets import LabelledCase
 from surgant.training.states import remove_states, train_or_resume
 
 logger = logging.getLogger(__name__)
-_MODEL_FLAGS = ("num_frames", "fusion", "use_gru", "use_gate", "lora_dropout")
+_MODEL_FLAGS = ("fps", "num_frames", "fusion", "use_gru", "use_gate", "lora_dropout")
 _RECORDED_FLAGS = ("preset", "labels", "seed")
 _LANGUAGE_FLAGS = ("num_train_epochs", "learning_rate", "per_device_train_batch_size")
 
@@ -104,17 +109,21 @@ def train_split(corpus: Corpus, arguments: AnswerArguments, split: Split) -> Non
     with run.claimed(arguments, seen):
         if arguments.should_save:
             save_provenance(folder, split, seen, inherited, backbones, settings)
+        held_out: Mapping[LabelledCase, Tensor] = {}
         if cases:
             discard_damaged_parts(arguments)
-            features = fit_recogniser(recogniser, cases, arguments, also_encode=seen if language else ())
+            features, held_out = fit_recogniser(
+                recogniser, cases, arguments, also_encode=seen * bool(language)
+            )
             settings["tuned_blocks"] = recogniser.config.tuned_blocks
         model, processor = recogniser, RecogniserProcessor(sampling, corpus.procedure)
         if language:
             set_seed(arguments.seed)  # a resumed run skips what came before
-            model = join(recogniser, *language, **{name: getattr(arguments, name) for name in _MODEL_FLAGS})
+            model = join(recogniser, *language, **_model_settings(recogniser, arguments))
             model.source = Source(str(folder.resolve()))  # so that each saved state knows its cases too
             processor = SurgAntProcessor(language[1], sampling, corpus.procedure)
-            settings |= _train_answers(model, processor, arguments, corpus, split, features)
+            scores = TrainingScores(recogniser, cases.labelled if cases else (), held_out, arguments.seed)
+            settings |= _train_answers(model, processor, arguments, corpus, split, features, scores)
         if arguments.should_save:
             save_parts(model, processor, folder)
             replace(TrainingRecord.load(folder), settings=settings).save(folder)
@@ -138,6 +147,13 @@ def _recogniser_of_other_run(arguments: AnswerArguments) -> Recogniser | None:
     return recogniser if recogniser.config.tracks else None
 
 
+def _model_settings(recogniser: Recogniser, arguments: AnswerArguments) -> dict[str, Any]:
+    settings = {name: getattr(arguments, name) for name in _MODEL_FLAGS}
+    if arguments.use_state and arguments.preset != "paper" and recogniser.workflow:
+        settings["state_size"] = state_size(recogniser.workflow)
+    return settings
+
+
 def _train_answers(
     model: SurgAntModel,
     processor: SurgAntProcessor,
@@ -145,15 +161,24 @@ def _train_answers(
     corpus: Corpus,
     split: Split,
     features: Mapping[str, CachedFeatures | Tensor],
+    scores: TrainingScores,
 ) -> dict[str, float | None]:
     arguments = copy.copy(arguments)  # these changes are the language model's alone
     if WORK_FOLDER in Path(arguments.resume_from_checkpoint or "").parts:  # a state of the recogniser's
         arguments.resume_from_checkpoint = None
-    if (
-        not arguments.use_cpu and not arguments.dataloader_num_workers
-    ):  # workers cannot read a device's memory
+    no_picture = torch.full((model.config.feature_size,), torch.nan, dtype=torch.half)
+    # Workers cannot read a device's memory.
+    if not arguments.use_cpu and not arguments.dataloader_num_workers:
         features = {name: cached[:].to(arguments.device) for name, cached in features.items()}
-        arguments.dataloader_pin_memory = False
+        no_picture, arguments.dataloader_pin_memory = no_picture.to(arguments.device), False
+    if model.config.state_size:  # so cases without video teach it too
+        unfilmed = {name: case for name, case in scores.labelled.items() if not case.case.written_questions}
+        features = {name: no_picture.expand(len(case.targets), -1) for name, case in unfilmed.items()} | {
+            **features
+        }
+
+    def follow(name: str, samples: list[int]) -> CaseStates:
+        return CaseStates(model, corpus.procedure, scores(name, features[name]), samples)
 
     def examples(names: Sequence[str], budget: int | None) -> ClipExamples:
         questions = {
@@ -171,6 +196,8 @@ def _train_answers(
             budget=budget or 0,
             seed=arguments.seed,
             as_paper=arguments.preset == "paper",
+            follow=follow if model.config.state_size else None,
+            answers_from_state=arguments.labels == "default",
         )
 
     training, validation = (

@@ -1,6 +1,6 @@
 """Training examples, put into words only when a batch asks for them."""
 
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence, Sized
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -17,9 +17,11 @@ from processing_surgant.processing_surgant import IGNORED, SurgAntProcessor
 from processing_surgant.questions import REFUSAL, foreign_wordings, questions_for
 from surgant.features import CachedFeatures
 from surgant.questions import WRITTEN, CaseQuestions, Pair
+from surgant.training.answers.states import CaseStates
 
 MAX_PASSES = 5  # over a small dataset, however large the budget
 FIRST_WORDING_SHARE = 0.25
+BARE_CLIP_SHARE = 0.15
 
 
 class Clip(NamedTuple):
@@ -27,6 +29,7 @@ class Clip(NamedTuple):
 
     features: Tensor
     pairs: list[tuple[str, str]]
+    states: Tensor | None = None  # the case's, at each frame
 
 
 class ClipExamples(Dataset):
@@ -34,6 +37,9 @@ class ClipExamples(Dataset):
 
     An example holds all its moment's questions, variously worded, and one to refuse. As in the paper
     (`as_paper`), it is instead a single pair in its first wording.
+
+    `follow` gives a case's states at some samples. With `answers_from_state`, the forecast's answers then stand
+    in for the true ones, which also hold the luck of one case.
     """
 
     def __init__(
@@ -46,6 +52,8 @@ class ClipExamples(Dataset):
         budget: int,
         seed: int,
         as_paper: bool = False,
+        follow: Callable[[str, list[int]], CaseStates] | None = None,
+        answers_from_state: bool = False,
     ) -> None:
         self._cases = [(questions[name], features[name]) for name in questions]
         self._num_frames, self._seed, self._as_paper = num_frames, seed, as_paper
@@ -65,6 +73,11 @@ class ClipExamples(Dataset):
             ]
         self._items = items
         self.pair_count = round(len(items) * pairs_each)
+        self._states, self._answers_from_state = {}, answers_from_state
+        for case, (name, first) in enumerate(zip(questions, self._case_starts, strict=False)):
+            moments = items[slice(*np.searchsorted(items, self._case_starts[case : case + 2]))] - first
+            if follow and len(moments):
+                self._states[case] = follow(name, questions[name].samples[moments].tolist())
 
     def __len__(self) -> int:
         return len(self._items)
@@ -72,19 +85,24 @@ class ClipExamples(Dataset):
     def __getitem__(self, index: int) -> Clip:
         item = self._items[index]
         moment = np.searchsorted(self._pair_starts, item, side="right") - 1 if self._as_paper else item
-        case = np.searchsorted(self._case_starts, moment, side="right") - 1
+        case = int(np.searchsorted(self._case_starts, moment, side="right")) - 1
         questions, features = self._cases[case]
         within_case = int(moment - self._case_starts[case])
-        clip = features[clip_samples(questions.samples[within_case], self._num_frames)]
+        sample = int(questions.samples[within_case])
+        clip = features[clip_samples(sample, self._num_frames)]
         pairs = questions.pairs(within_case)
         if self._as_paper:
             return Clip(clip, [pairs[item - self._pair_starts[moment]][1:]])
         # Seeded by the index, so that a resumed or distributed run sees the same words.
         random = np.random.default_rng([self._seed, index])
+        states = None
+        if known := self._states.get(case):
+            states, said = (known.bare if random.random() < BARE_CLIP_SHARE else known.since_start)(sample)
+            if self._answers_from_state:
+                pairs = [pair._replace(answer=said.get(pair.task, pair.answer)) for pair in pairs]
         refused = _respelt(str(random.choice(self._unanswerable)), random)
-        return Clip(
-            clip, [*((self._worded(pair, random), pair.answer) for pair in pairs), (refused, REFUSAL)]
-        )
+        worded = [(self._worded(pair, random), pair.answer) for pair in pairs]
+        return Clip(clip, [*worded, (refused, REFUSAL)], states)
 
     def _worded(self, pair: Pair, random: np.random.Generator) -> str:
         if pair.task == WRITTEN or random.random() < FIRST_WORDING_SHARE:
@@ -99,15 +117,18 @@ class ClipCollator:
         self._processor, self._row_per_clip = processor, row_per_clip
 
     def __call__(self, clips: Sequence[Clip]) -> dict[str, Tensor]:
-        features = torch.stack([clip.features for clip in clips])
+        video = {"video_features": torch.stack([clip.features for clip in clips])}
+        if states := [clip.states for clip in clips if clip.states is not None]:
+            video["case_states"] = torch.stack(states)
         tokens = [[_tokens(self._processor, *pair) for pair in clip.pairs] for clip in clips]
         if self._row_per_clip:
-            return self._processor.pack(tokens) | {"video_features": features}
+            return self._processor.pack(tokens) | video
         inputs = self._processor.pad(*zip(*(pair for pairs in tokens for pair in pairs), strict=True))
         # As `pack` gives them: Trainer's label smoothing would not shift the labels itself.
         targets = torch.nn.functional.pad(inputs["labels"][:, 1:], (0, 1), value=IGNORED)
-        features = features[[number for number, pairs in enumerate(tokens) for _ in pairs]]
-        return inputs | {"labels": targets, "shift_labels": targets, "video_features": features}
+        rows = [number for number, pairs in enumerate(tokens) for _ in pairs]
+        video = {name: each[rows] for name, each in video.items()}
+        return inputs | video | {"labels": targets, "shift_labels": targets}
 
 
 @lru_cache(2**14)

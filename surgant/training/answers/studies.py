@@ -29,6 +29,7 @@ SCORES_FILE = "scores.json"
 _PLAIN = {"use_gru": False, "use_gate": False}
 _FUSIONS: dict[str, dict[str, Any]] = {
     "gated": {},
+    "without-state": {"use_state": False},
     "without-gru": {"use_gru": False},
     "without-gate": {"use_gate": False},
     **{
@@ -71,7 +72,8 @@ def main(argv: Sequence[str]) -> None:
 
 def _variants(arguments: StudyArguments) -> Mapping[str, Mapping[str, Any]]:
     if arguments.vary == "fusion":
-        return _FUSIONS
+        has_state = arguments.use_state and arguments.preset != "paper"
+        return {name: each for name, each in _FUSIONS.items() if has_state or "use_state" not in each}
     if arguments.vary == "frames":  # the moments that get questions do not depend on the clip's length
         return {f"{count}-frames": {"num_frames": count} for count in (8, 16, 32)}
     names = enumerate(arguments.language_models, 1)

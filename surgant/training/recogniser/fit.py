@@ -45,8 +45,8 @@ def fit_recogniser(
     *,
     head_start: HeadStart | None = None,
     also_encode: Sequence[Case] = (),
-) -> dict[str, CachedFeatures]:
-    """Train in place. Return the features of the filmed cases and of `also_encode`, by name."""
+) -> tuple[dict[str, CachedFeatures], dict[LabelledCase, Tensor]]:
+    """Train in place. Return the features of the filmed cases and `also_encode`, and the held-out scores."""
     configure(recogniser.config, cases)
     blocks = blocks_to_tune(recogniser, cases, arguments)
     held_out = tune_encoder(recogniser, cases, blocks, head_start or {}, arguments) if blocks else None
@@ -59,7 +59,7 @@ def fit_recogniser(
         recogniser, cases, features, encoder(negative_pictures(cases.sampling.size)), held_out
     )
     fit_time(recogniser, cases, scored, arguments)
-    return features
+    return features, scored
 
 
 def configure(config: RecogniserConfig, cases: TrainingCases) -> None:

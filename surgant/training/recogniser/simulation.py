@@ -13,13 +13,13 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import Dataset
 
 from configuration_surgant import RecogniserConfig
-from surgant.training.recogniser.targets import LabelledCase, track_columns
+from surgant.training.recogniser.donors import Donors
+from surgant.training.recogniser.targets import LabelledCase
 
 LONGEST = 512  # steps in a sequence
 # The largest change of a phase's speed, as a natural logarithm. Durations are the workflow model's to learn.
 PACE = 1.0
 LATE_START_SHARE = 0.25
-CANDIDATES = 12  # donor frames among which the one with the most similar labels is taken
 NOISE = 0.3  # the spread of what is added to each label's logit: once for a sequence, and again at each step
 CASES_FOR_REAL_SEQUENCES = 20  # with so many scored cases, half of the sequences are theirs as they are
 
@@ -37,37 +37,22 @@ class SimulatedCases(Dataset):
     ) -> None:
         self._timelines, self._count, self._seed = timelines, count, seed
         self._stride, self._labels = config.temporal_stride, sum(config.track_sizes)
-        self._rows = np.concatenate([rows.numpy() for rows in donors.values()])
-        self._truth = np.concatenate([case.targets.numpy() for case in donors])
-        self._owner = np.repeat(np.arange(len(donors)), [len(rows) for rows in donors.values()])
-        tracks = list(track_columns(config.tracks))
-        self._finest = max(
-            (columns for track, columns in tracks if track["exclusive"]), key=_width, default=None
-        )
-        self._phase = self._phases(self._truth)
-        shown = ~np.isnan(self._rows).any(1)
-        self._by_state = {
-            (label, state): self._rows[shown & (self._truth[:, label] == state), label - self._labels]
-            for track, columns in tracks
-            if not track["exclusive"]
-            for label in range(columns.start, columns.stop)
-            for state in (0, 1)
-        }
+        self._donors = Donors(config, donors)
         self._real_share = min(1, len(donors) / CASES_FOR_REAL_SEQUENCES) / 2
 
     def __len__(self) -> int:
         return self._count
 
     def __getitem__(self, index: int) -> dict[str, Tensor]:
-        random = np.random.default_rng([self._seed, index])
+        random, donors = np.random.default_rng([self._seed, index]), self._donors
         if random.random() < self._real_share:
-            own = np.flatnonzero(self._owner == random.integers(self._owner[-1] + 1))
-            steps = own[self._steps(self._phase[own], random)]
-            rows, targets = self._rows[steps], self._truth[steps]
+            own = np.flatnonzero(donors.owner == random.integers(donors.owner[-1] + 1))
+            steps = own[self._steps(donors.phase[own], random)]
+            rows, targets = donors.rows[steps], donors.truth[steps]
         else:
             targets = self._timelines[int(random.integers(len(self._timelines)))].targets.numpy()
-            targets = targets[self._steps(self._phases(targets), random)]
-            rows = self._donated(targets, random)
+            targets = targets[self._steps(donors.phases(targets), random)]
+            rows = donors.donated(targets, random)
         scores = rows[:, -self._labels :]
         scores += NOISE * (random.normal(size=self._labels) + random.normal(size=scores.shape))
         return {"rows": torch.from_numpy(rows), "targets": torch.from_numpy(targets)}
@@ -80,38 +65,7 @@ class SimulatedCases(Dataset):
         start = random.uniform(0, 0.75 * ends[-1]) if is_late else 0
         return np.searchsorted(ends, np.arange(start, ends[-1])[:LONGEST])
 
-    def _donated(self, targets: NDArray, random: np.random.Generator) -> NDArray:
-        """Stretch one donor's run of each phase over the target's, which keeps errors that last."""
-        phases, chosen = self._phases(targets), random.integers(len(self._rows), size=len(targets))
-        for phase in np.intersect1d(phases, self._phase):
-            steps, pool = np.flatnonzero(phases == phase), np.flatnonzero(self._phase == phase)
-            pool = pool[self._owner[pool] == random.choice(np.unique(self._owner[pool]))]
-            places = np.linspace(random.uniform(0, 0.4), random.uniform(0.6, 1), len(steps)) * len(pool)
-            spread = np.geomspace(1, len(pool) / 2 + 1, CANDIDATES)
-            near = pool[
-                (places[:, None] + spread * random.normal(size=(len(steps), CANDIDATES))).astype(int)
-                % len(pool)
-            ]
-            unlike = (self._truth[near] != targets[steps, None]).sum(2)
-            chosen[steps] = near[np.arange(len(steps)), unlike.argmin(1)]
-        rows = self._rows[chosen]
-        for (label, state), scores in self._by_state.items():  # instruments that the donor's frame has wrong
-            wrong = (targets[:, label] == state) & (self._truth[chosen, label] != state)
-            if len(scores):
-                rows[wrong, label - self._labels] = random.choice(scores, wrong.sum())
-        return rows
-
-    def _phases(self, targets: NDArray) -> NDArray[np.int64]:
-        if self._finest is None:
-            return np.zeros(len(targets), int)
-        finest = targets[:, self._finest]
-        return np.where(np.isnan(finest[:, 0]), -1, finest.argmax(1))
-
 
 def collate(sequences: Sequence[dict[str, Tensor]]) -> dict[str, Tensor]:
     """Pad with NaN, which the model and the loss both ignore."""
     return {name: pad_sequence([each[name] for each in sequences], True, torch.nan) for name in sequences[0]}
-
-
-def _width(columns: slice) -> int:
-    return columns.stop - columns.start
