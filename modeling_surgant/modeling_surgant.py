@@ -21,6 +21,7 @@ from .pretrained import CheckpointModel
 from .workflow import Workflow
 
 IGNORED = -100
+STATE_FADING = 0.5  # for each sample before the last
 STATE_SCALE = 10.0  # which makes a state about as long a vector as an encoder's features
 FORMAT_1_NAMES = {
     r"^vision_tower\.": "recogniser.vision_tower.",
@@ -192,7 +193,7 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         """Questions are about the last frame, so earlier states fade. NaN features stand for no picture."""
         assert self.recogniser.readout is not None
         change = normalize(features.float() - self.recogniser.readout.centre, dim=-1).nan_to_num()
-        fading = 0.5 ** torch.arange(states.shape[1], device=states.device).flip(0)
+        fading = STATE_FADING ** torch.arange(states.shape[1], device=states.device).flip(0)
         return STATE_SCALE * torch.cat([change, fading[:, None] * states], -1)
 
     def forward(

@@ -38,8 +38,8 @@ class ClipExamples(Dataset):
     An example holds all its moment's questions, variously worded, and one to refuse. As in the paper
     (`as_paper`), it is instead a single pair in its first wording.
 
-    `follow` gives a case's states at some samples. With `answers_from_state`, the forecast's answers then stand
-    in for the true ones, which also hold the luck of one case.
+    `follow` gives a case's states at some samples. With `answers_from_state`, the forecast's answers then
+    stand in for the true ones, which also hold the luck of one case.
     """
 
     def __init__(
