@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import torch
 from accelerate import PartialState
 from huggingface_hub.utils import validate_repo_id
-from transformers import HfArgumentParser, TrainingArguments
+from transformers import HfArgumentParser, PreTrainedModel, TrainingArguments
 
 from surgant import InputError
 from surgant.evaluation.processes import LONGEST_WAIT
@@ -69,7 +69,9 @@ class CaseArguments(TrainingArguments):
     train_sampling_strategy: str = flag(
         "random", "the order of the examples", choices=("random", "sequential")
     )
-    bf16: bool | None = flag(None, "mixed precision; on by default on CUDA", nargs="?", const=True)
+    bf16: bool | None = flag(
+        None, "mixed precision; on by default where the device has it", nargs="?", const=True
+    )
     fp16: bool = flag(False, "mixed precision, for a GPU without bf16")
     eval_strategy: str = flag("steps", "when to validate", choices=("no", "steps", "epoch"))
     save_strategy: str | None = flag(None, "when to save resumable states, which are then kept")
@@ -117,6 +119,11 @@ class CaseArguments(TrainingArguments):
             "token": self.hub_token,
             "revision": self.hub_revision,
         }
+
+    def uses_cpu_bf16(self, model: PreTrainedModel) -> bool:
+        """Say whether this CPU has bf16 instructions, and the model is large enough to gain from them."""
+        capable = hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get("avx512_bf16")
+        return self.use_cpu and self.allows_bf16 and bool(capable) and model.num_parameters() > 10**6
 
     def _settle_precision(self) -> None:
         """The script's flags come first, then the launcher's choice, and then what suits the device."""

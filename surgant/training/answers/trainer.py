@@ -1,7 +1,9 @@
 """`Trainer`, set up for SurgAnt's fast path."""
 
+from contextlib import nullcontext
 from typing import Any
 
+import torch
 from torch import nn
 from torch.utils.data import Dataset
 from transformers import Trainer
@@ -30,6 +32,7 @@ class AnswerTrainer(Trainer):
                 if isinstance(layer, nn.Dropout) and "lora_dropout" not in name:
                     layer.p = 0.0
         arguments.prediction_loss_only = True
+        self._cpu_bf16 = arguments.uses_cpu_bf16(model.language_model)
         super().__init__(
             with_fast_kernels(model),
             arguments,
@@ -39,6 +42,9 @@ class AnswerTrainer(Trainer):
             processing_class=processor,
             **options,
         )
+
+    def autocast_smart_context_manager(self, *args: Any, **kwargs: Any) -> Any:
+        return torch.autocast("cpu", torch.bfloat16) if self._cpu_bf16 else nullcontext()
 
     def create_optimizer(self, *args: Any) -> Any:
         """Give the LoRA layers a rate of their own."""

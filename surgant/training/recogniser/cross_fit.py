@@ -28,7 +28,7 @@ from surgant.training.recogniser.parts import Schedule, schedule, weights_path, 
 from surgant.training.recogniser.pictures import Draw, PictureStore, draw_pictures
 from surgant.training.recogniser.readout import EncodedCase, ReadoutFit
 from surgant.training.recogniser.targets import LabelledCase, track_columns, track_score
-from surgant.training.recogniser.tuning import tune, uses_cpu_bf16
+from surgant.training.recogniser.tuning import tune
 
 logger = logging.getLogger(__name__)
 CPU_STEPS, GPU_STEPS = 512, 4000
@@ -96,7 +96,7 @@ def tune_encoder(
 
 def tuned_encoder(recogniser: Recogniser, cases: TrainingCases, arguments: CaseArguments) -> FrameEncoder:
     """Return the encoder for features that only this run needs, in the precision of its tuning."""
-    return FrameEncoder.of(recogniser, cases.sampling, bf16=uses_cpu_bf16(recogniser, arguments))
+    return FrameEncoder.of(recogniser, cases.sampling, bf16=arguments.uses_cpu_bf16(recogniser.vision_tower))
 
 
 def _plans(cases: TrainingCases, arguments: CaseArguments) -> dict[Schedule, list[Draw]]:

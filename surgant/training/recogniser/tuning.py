@@ -24,13 +24,6 @@ LEAST_PATCHES = 48
 CASES_FOR_FULL_PHASE_WEIGHT = 16
 
 
-def uses_cpu_bf16(recogniser: Recogniser, arguments: CaseArguments) -> bool:
-    """Say whether this CPU has bf16 instructions, and the encoder is large enough to gain from them."""
-    capable = hasattr(torch.cpu, "get_capabilities") and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    is_large = recogniser.vision_tower.num_parameters() > 10**6
-    return arguments.use_cpu and arguments.allows_bf16 and capable and is_large
-
-
 class TuningModel(nn.Module):
     """The loss of a batch of stored pictures. The encoder stays in eval mode: batch statistics are kept."""
 
@@ -49,7 +42,7 @@ class TuningModel(nn.Module):
         for weights, _ in self.rate_factors():
             for weight in weights:
                 weight.requires_grad_(True)
-        self._sampling, self._bf16 = sampling, uses_cpu_bf16(recogniser, arguments)
+        self._sampling, self._bf16 = sampling, arguments.uses_cpu_bf16(recogniser.vision_tower)
         self._patch_share = CPU_PATCH_SHARE if arguments.use_cpu else GPU_PATCH_SHARE
         self._tracks: Any = recogniser.config.tracks
         has_instruments = not all(track["exclusive"] for track in self._tracks)
