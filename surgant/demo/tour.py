@@ -24,11 +24,11 @@ from surgant.training.run import is_finished
 from surgant.video import open_video
 
 logger = logging.getLogger(__name__)
-CASES = 6
+CASES, FPS, SAVED_FRAMES = 6, 0.25, 45
 NOTICE_FILE = "SYNTHETIC.txt"
 NOTICE = "Everything here is synthetic: drawn operations, which show how SurgAnt works and not how well."
 _TRAINING = (
-    *("--fps", "0.25", "--language-model", "distilbert/distilgpt2", "--max-pairs", "1600"),
+    *("--fps", str(FPS), "--language-model", "distilbert/distilgpt2", "--max-pairs", "1600"),
     *("--tuned-blocks", "0", "--no-sequence"),  # drawings need neither
     *("--train-cases", f"1-{CASES - 2}", "--validation-cases", f"{CASES - 1}", "--test-cases", f"{CASES}"),
     *("--eval-steps", "0.5", "--logging-strategy", "no"),
@@ -55,24 +55,21 @@ def demo(out: Path, training_flags: Sequence[str] = (), pace: float = 1) -> Path
     scored = evaluate(ask.checkpoint, data=data, moments=24, control=False)
     scores = scored.board(*scored.rows)  # every system on the same questions
     print(f"\n{NOTICE}\n{unseen.name} was not used in training. The no-video baseline sees only the clock.")
-    print(_answers(ask, unseen, Baselines.fit(ask.checkpoint.procedure, cases.values(), fps=0.25)))
+    print(_answers(ask, unseen, Baselines.fit(ask.checkpoint.procedure, cases.values(), fps=FPS)))
     metrics = [metric for metric in scores.rows["clock"] if metric.endswith(("_accuracy", "_mae"))]
     body = [[metric, *(scores.rows.get(system, {}).get(metric) for system in _SYSTEMS)] for metric in metrics]
     print("At moments spread over the synthetic operation (accuracy in percent, mean error in minutes):")
     print(tabulate(body, ["", *_SYSTEMS.values()], floatfmt=".1f", missingval="-"))
-    print(
-        "The answers above are the forecast's. "
-        "The briefly trained language model has learnt mostly their form."
-    )
-    _save_clip(unseen, out / "frames")
+    print("The answers above are the forecast's. The language model reads the same state, in `generate`.")
+    _save_frames(unseen, out / "frames")
     return narrate(ask.checkpoint, unseen.parts, out / "report", truth=unseen, synthetic=True)
 
 
-def _save_clip(case: Case, folder: Path) -> None:
-    """Leave eight frames for the README's example, which reads no video."""
+def _save_frames(case: Case, folder: Path) -> None:
+    """Leave the first samples for the README's example, which reads no video."""
     video = open_video(case.parts)
     for number, frame in enumerate(
-        video.frames_at([max(0, video.duration / 2 - 4 * n) for n in range(7, -1, -1)])
+        video.frames_at([min(n / FPS, video.duration) for n in range(SAVED_FRAMES)])
     ):
         with atomic_path(folder / f"{number}.png") as scratch:
             Image.fromarray(frame).save(scratch, "PNG")

@@ -6,12 +6,15 @@ import torch
 from torch.testing import assert_close
 from transformers import AutoModel
 
+from processing_surgant.frames import clip_samples
 from surgant.cli.main import main
-from surgant.evaluation import evaluate
+from surgant.data.read import read_corpus
 from surgant.inference.checkpoint import load_checkpoint
 from surgant.inference.running_case import RunningCase
+from surgant.questions import CaseQuestions
 from surgant.training.answers import command
-from surgant.training.answers.states import TrainingScores
+from surgant.training.answers.examples import ClipExamples
+from surgant.training.answers.states import CaseStates, TrainingScores
 from tests.formats.test_format_1 import FOLDER
 from tests.recognition.cases import accuracy, fit, make_case, training_cases
 
@@ -23,10 +26,29 @@ def case(trained_run, operations):
     return RunningCase.of(load_checkpoint(trained_run), operations / "synthetic_05.mp4")
 
 
-def test_the_language_model_gains_from_its_video(trained_run, operations):
-    rows = evaluate(trained_run, data=operations, moments=None).rows
-    own, swapped, clock = (rows[name] for name in ("language_model", "language_model_swapped", "clock"))
-    assert own["phase_accuracy"] > max(swapped["phase_accuracy"], clock["phase_accuracy"]) + 10
+def test_an_example_holds_the_states_that_generate_will_see_and_the_forecasts_answers(case, operations):
+    model, procedure = case.checkpoint.model, case.checkpoint.procedure
+    truth = CaseQuestions(read_corpus([operations]).cases["synthetic_05"], procedure, fps=0.25)
+    examples = ClipExamples(
+        {"case": truth},
+        {"case": case.features},
+        procedure,
+        num_frames=8,
+        budget=0,
+        seed=0,
+        follow=lambda _, samples: CaseStates(model, procedure, case.online, samples),
+        answers_from_state=True,
+    )
+    states, forecasts = case.states(), case.checkpoint.workflow.forecasts(case.times, case.online)
+    from_start = 0
+    for sample, clip in zip(truth.samples, map(examples.__getitem__, range(len(examples))), strict=True):
+        if clip.states.allclose(states[clip_samples(sample, 8)], atol=1e-3):  # the others are bare clips
+            from_start += 1
+            said, forecast = dict(zip(truth.tasks, clip.pairs, strict=False)), forecasts[sample]
+            assert said["phase"][1] == f"The current phase is {forecast.current['phase'].value}"
+            minutes = float(said["surgery_left"][1].split()[-2])
+            assert minutes == pytest.approx(forecast.surgery_left.median / 60, rel=0.2, abs=0.1)
+    assert 0.7 < from_start / len(examples) < 1
 
 
 def test_generate_works_out_the_state_that_a_running_case_has(case):
