@@ -6,6 +6,7 @@ from decimal import Decimal
 from processing_surgant.errors import InputError
 
 MAX_CASE_SECONDS = 12 * 60 * 60
+CAMERA_RATES = (24, 25, 30, 50, 60)
 
 _NUMBER = r"(?:\d{1,20}(?:\.\d{0,30})?|\.\d{1,30})"
 _SECONDS = re.compile(rf"{_NUMBER}(?:e[-+]?\d\d?)?")
@@ -21,7 +22,7 @@ TIMECODE = re.compile(r"(\d{1,9}:[0-5]\d:[0-5]\d)[:;](\d{1,3})")
 def parse_time(text: str, frame_rate: float | None = None) -> float:
     """Read `90.5`, `90,5`, `1:30`, `0:01:30.5`, `1m30s` or, given a rate, the timecode `00:01:30:12`."""
     text = " ".join(text.split())
-    spelling = text.casefold()
+    spelling = text.casefold().removeprefix("0 days ")  # as pandas writes a length of time
     if grouped := _THOUSANDS.fullmatch(spelling):
         spelling = spelling.replace(grouped[1] or " ", "")
     spelling = spelling.replace(",", ".")

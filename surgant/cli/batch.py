@@ -36,5 +36,5 @@ def note_joined_parts(source: Sequence[Path], product: str) -> None:
 
     if (count := len(playable_parts(source))) > 1:
         logger.warning(
-            "%s is taken as one case in %d parts. For %s each, name the files.", *source, count, product
+            "%s is taken as one case in %d parts. For %s each, name the files.", source[0], count, product
         )

@@ -27,7 +27,17 @@ def add_label_fps_option(parser: argparse.ArgumentParser) -> None:
         "--label-fps",
         type=positive_number,
         metavar="RATE",
-        help="the rate at which your own label files count frames, where they do not say",
+        help="the rate at which label files or predictions count frames",
+    )
+
+
+def add_frames_fps_option(parser: argparse.ArgumentParser) -> None:
+    """Add `--frames-fps`."""
+    parser.add_argument(
+        "--frames-fps",
+        type=positive_number,
+        metavar="RATE",
+        help="the rate at which the numbers in a folder of frames count (default: a picture a second)",
     )
 
 

@@ -29,11 +29,20 @@ class Case:
     written_questions: tuple[WrittenQuestion, ...] = ()
     out_of_view: Timeline = field(default_factory=Timeline)  # such as the endoscope outside the patient
     occluded: Timeline = field(default_factory=Timeline)  # inside the patient, with the view blocked
+    # For the checks of units and rates: the rate at which the label files counted frames, if they did, and
+    # their latest time, where that is not the labels' end. A last row may have no end, or no label.
+    label_fps: float | None = field(default=None, compare=False)
+    rows_end: float | None = field(default=None, compare=False)
 
     @property
     def labelled_end(self) -> float:
         """When the last label ends."""
         return max((timeline.end for timeline in self.tracks.values()), default=0.0)
+
+    @property
+    def last_written_time(self) -> float:
+        """The latest time that the label files hold."""
+        return self.labelled_end if self.rows_end is None else self.rows_end
 
 
 @dataclass(frozen=True)

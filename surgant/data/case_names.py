@@ -8,15 +8,30 @@ from functools import lru_cache
 from pathlib import PureWindowsPath
 from typing import Generic, TypeVar
 
+from surgant.video.operations import CASE_WORDS
 from surgant.video.parts import VIDEO_SUFFIXES
 
 Item = TypeVar("Item")
+
+# What a label file's name says about its content, as in `op1_phases.csv`.
+_ROLE = (
+    r"(?:(?:phase|step|gesture|tool|instrument|label|annotation|pred|prediction|timestamp|timeline|event"
+    r"|result|output|export|segment)s?|predicted|gt|log|cvat)"
+)
+_ROLES = re.compile(rf"^(?:{_ROLE}(?:[ _.-]+|$))+|(?:[ _.-]+{_ROLE})+$", re.IGNORECASE)
+_NUMBERED = re.compile(r"\D*(\d+)\D*")
+_PREFIXED = re.compile(rf"(?:video|vid|{'|'.join(CASE_WORDS)})[ _-]*(\d+)", re.IGNORECASE)
 
 
 def without_video_suffix(name: str) -> str:
     """Return `case 1` for `case 1.mp4`, and leave other dots alone."""
     stem, dot, suffix = name.rpartition(".")
     return stem if stem and dot + suffix.casefold() in VIDEO_SUFFIXES else name
+
+
+def without_role(stem: str) -> str:
+    """Return `op1` for the label file `op1_phases`, and nothing for `annotations`."""
+    return _ROLES.sub("", stem)
 
 
 def media_name(location: str) -> str:
@@ -37,13 +52,24 @@ class ByCase(Generic[Item]):
     def __init__(self, named: Iterable[tuple[str, Item]]) -> None:
         self._padded: dict[tuple[str, ...], list[Item]] = defaultdict(list)
         self._unpadded: dict[tuple[str, ...], list[Item]] = defaultdict(list)
+        self._numbered: dict[str, list[Item]] = defaultdict(list)
         for name, item in named:
             self._padded[case_key(name)].append(item)
             self._unpadded[_unpadded_key(name)].append(item)
+            if number := _NUMBERED.fullmatch(without_video_suffix(name)):
+                self._numbered[number[1].lstrip("0")].append(item)
+
+    def spelt_as(self, spelling: str) -> list[Item]:
+        """Return all that have this name. Leading zeros come second, as a spreadsheet turns 007 into 7."""
+        return self._padded.get(case_key(spelling)) or self._unpadded.get(_unpadded_key(spelling), [])
 
     def matches(self, spelling: str) -> list[Item]:
-        """Return all that this may name. Leading zeros come second, as a spreadsheet turns 007 into 7."""
-        return self._padded.get(case_key(spelling)) or self._unpadded.get(_unpadded_key(spelling), [])
+        """Return all that this may name: else `12` stands for `case_12`, and `case_12` for `12`."""
+        if found := self.spelt_as(spelling):
+            return found
+        if (name := without_video_suffix(spelling)).isdecimal():
+            return self._numbered.get(name.lstrip("0"), [])
+        return self.spelt_as(number[1]) if (number := _PREFIXED.fullmatch(name)) else []
 
     def only(self, spelling: str) -> Item | None:
         """Return the match, if there is exactly one."""

@@ -12,16 +12,18 @@ from tqdm import tqdm
 from processing_surgant.procedure import Procedure
 from surgant import InputError
 from surgant.data.case import Case, Corpus
+from surgant.data.label_rate import fitting_rate
 from surgant.data.problems import Problems, some_of
-from surgant.times import format_time, within_limit
+from surgant.times import CAMERA_RATES, format_time, within_limit
 from surgant.video import open_video
+from surgant.video.folder import has_unknown_rate
 
 logger = logging.getLogger(__name__)
 
 SLACK_SECONDS = 5
 _DRIFT = 0.001  # between 30 and 29.97 frames a second
 _LEAST_LABELLED_SHARE = 0.1  # minutes or hours that were read as seconds fall below it
-_COMMON_RATES = (24, 25, 30, 50, 60)
+_LEAST_SHARE_OF_FRAMES = 0.55  # for a folder of frames, whose rate may be 2 a second or more
 
 
 class VideoFacts(NamedTuple):
@@ -30,6 +32,7 @@ class VideoFacts(NamedTuple):
     duration: float
     frame_rate: float
     size: tuple[int, int]
+    part_starts: Mapping[Path, float]
 
 
 class Examination(NamedTuple):
@@ -43,7 +46,8 @@ class Examination(NamedTuple):
 def video_facts(parts: Sequence[Path]) -> VideoFacts:
     """Open a video and close it again."""
     with open_video(parts) as video:
-        return VideoFacts(video.duration, video.frame_rate, video.size)
+        starts = dict(zip(video.parts, video.part_starts, strict=True))
+        return VideoFacts(video.duration, video.frame_rate, video.size, starts)
 
 
 def checked(corpus: Corpus) -> Corpus:
@@ -74,7 +78,7 @@ def examine(corpus: Corpus, problems: Problems, incomplete: Container[str] = ())
                 if case.tracks and name not in incomplete:
                     fitting[name] = (case.labelled_end, video.duration)
     with problems.collecting():
-        _refuse_shared_ratio(fitting)
+        refuse_shared_ratio(fitting)
     return Examination(replace(corpus, cases=cases), videos, _notes(fitting))
 
 
@@ -91,18 +95,33 @@ def _refuse_long_labels(case: Case, video: VideoFacts) -> None:
         cause = "a part of the video is missing, or the labels count frames at a wrong rate (--label-fps)"
         if case.labelled_end > 30 * video.duration:
             cause = "the times are frames or milliseconds, or a spreadsheet turned mm:ss into hours"
-        raise InputError(f"{_lengths(case, video)}. Check whether {cause}.")
+        raise InputError(f"{_lengths(case, video)}. Check whether {cause}.{_fitting(case, video)}")
 
 
 def _refuse_short_labels(case: Case, video: VideoFacts) -> None:
     """A recorder is often left running, so an early end is an error only if it fits a wrong unit or rate."""
     share = case.labelled_end / video.duration
     is_half = abs(share - 0.5) < 0.01  # as when frames at 25 a second are counted at 50
-    if (share < _LEAST_LABELLED_SHARE or is_half) and video.duration - case.labelled_end > SLACK_SECONDS:
+    is_short = share < _LEAST_LABELLED_SHARE or is_half
+    if has_unknown_rate(case.parts):
+        is_short = share < _LEAST_SHARE_OF_FRAMES or 0 < case.last_written_time < 0.1 * video.duration
+    if is_short and video.duration - case.labelled_end > SLACK_SECONDS:
         raise InputError(
             f"{_lengths(case, video)}. Check the labels' unit and frame rate (--label-fps), and that the "
             "files are parts of this case. If all is right, label the rest or cut the video."
+            f"{_fitting(case, video)}"
         )
+
+
+def _fitting(case: Case, video: VideoFacts) -> str:
+    """Name the rate that would make both as long."""
+    end = case.last_written_time or case.labelled_end
+    if has_unknown_rate(case.parts):
+        rate = fitting_rate(video.duration * video.frame_rate, end)
+        return f" The folder's rate is not known: give --frames-fps, for which about {rate} would fit."
+    if case.label_fps:
+        return f" --label-fps {fitting_rate(end * case.label_fps, video.duration)} would fit."
+    return ""
 
 
 def _lengths(case: Case, video: VideoFacts) -> str:
@@ -113,12 +132,12 @@ def _lengths(case: Case, video: VideoFacts) -> str:
     )
 
 
-def _refuse_shared_ratio(lengths: Mapping[str, tuple[float, float]]) -> None:
+def refuse_shared_ratio(lengths: Mapping[str, tuple[float, float]]) -> None:
     """One unlabelled tail is usual. Tails that all fit the ratio of two frame rates are not chance."""
     durations = [duration for _, duration in lengths.values()]
     if len(durations) < 2:
         return
-    for real, assumed in permutations(_COMMON_RATES, 2):
+    for real, assumed in permutations(CAMERA_RATES, 2):
         tails = [duration * (1 - real / assumed) for duration in durations]
         if max(tails) - min(tails) > 2 and min(tails) > SLACK_SECONDS:
             errors = (abs(end * assumed / real - duration) for end, duration in lengths.values())

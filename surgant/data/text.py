@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 
+from processing_surgant.procedure import Procedure
 from surgant import InputError
 
 MAX_LABEL_BYTES = 100_000_000
@@ -44,6 +45,11 @@ def read_text(path: Path) -> str:
     # In this order, not by likelihood: a short file in UTF-8 can look more like Windows-1252.
     # Latin-1 never fails, which keeps the library from guessing.
     return UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+
+
+def read_procedure(path: Path) -> Procedure:
+    """Read a user's procedure file. Text from a web page or a word processor has spaces unknown to YAML."""
+    return Procedure.parse(re.sub(r"[\xa0\u2000-\u200a\u202f\u3000]", " ", read_text(path)), path)
 
 
 def read_rows(path: Path) -> Iterator[Row]:

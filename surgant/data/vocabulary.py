@@ -11,6 +11,7 @@ from surgant import InputError
 from surgant.data.timeline import Timeline
 
 DEFAULT_TRACK = "phase"
+OVERLAPPING_TRACK = "behaviour"  # for an export's labels that have no track and are no phases
 STANDARD_TRACKS = (DEFAULT_TRACK, "step", "gesture", INSTRUMENT)
 
 _TRACK_SYNONYMS = {
@@ -72,6 +73,10 @@ class Vocabulary:
         self.tracks = {**self._own, **(known.tracks if known else {})}
         self._names = {label_key(track_name(name) or name): name for name in self.tracks}
         self.procedure_name = next((procedure.name for procedure in (known, own) if procedure), "operation")
+
+    def declares(self, spelling: str) -> bool:
+        """Tell whether any track knows this name."""
+        return any(self._find(track, spelling) for track in self.tracks.values())
 
     def resolve(self, track_spelling: str, spelling: str) -> tuple[str, str | None]:
         """Return a label's track, and its declared name, or None if that track declares no labels."""

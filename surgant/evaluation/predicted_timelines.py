@@ -11,8 +11,6 @@ from modeling_surgant.workflow import Workflow
 from surgant import InputError
 from surgant.analysis.decoding import CaseScores, analyse
 from surgant.data.case import Case, Corpus, Split
-from surgant.data.read import read_corpus
-from surgant.data.readers.options import Rules
 from surgant.data.step_phases import phases_from_steps
 from surgant.evaluation.source import Fold, Predictor
 from surgant.inference.workflows import calibrate_workflow, fit_workflow, scores_from_timelines
@@ -25,13 +23,9 @@ class PredictedTimelines:
 
     split: Split | None = None
 
-    def __init__(
-        self, path: Path, corpus: Corpus, *, fps: float, rules: Rules, label_fps: float | None
-    ) -> None:
-        self.name, self._procedure, self._fps = str(path), corpus.procedure, fps
-        self._cases = read_corpus(
-            path, rules=rules, procedure=corpus.procedure, label_fps=label_fps, about=corpus.cases.values()
-        ).cases
+    def __init__(self, path: Path, predicted: Corpus, *, fps: float) -> None:
+        self.name, self._procedure, self._fps = str(path), predicted.procedure, fps
+        self._cases = predicted.cases
         self._tracks = {track for case in self._cases.values() for track in case.tracks}
         if not self._tracks:
             raise InputError(f"{path} holds no timelines. Give answers in a file from `surgant questions`.")

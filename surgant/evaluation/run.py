@@ -15,7 +15,7 @@ from surgant.data.case import Corpus
 from surgant.data.case_videos import visible_entries
 from surgant.data.checks import checked
 from surgant.data.problems import some_of
-from surgant.data.read import read_corpus
+from surgant.data.read import read_with_predictions
 from surgant.data.readers.options import Rules
 from surgant.evaluation import processes
 from surgant.evaluation.answer_file import AnswerFile
@@ -51,6 +51,7 @@ def evaluate(
     control: bool = True,
     fps: float | None = None,
     label_fps: float | None = None,
+    frames_fps: float | None = None,
     seed: int = 0,
 ) -> Evaluation:
     """Score the baselines, and any models and predictions, on the same cases. See docs/evaluation.md.
@@ -74,9 +75,14 @@ def evaluate(
             logger.warning(f"The model learnt the {learnt} labels, and is scored on others. See --labels.")
         del first  # so that only one fold's weights are in memory at a time
     fps = fps or 1.0
-    corpus = checked(read_corpus(data, rules=labels, procedure=procedure, label_fps=label_fps))
+    paths = [Path(path) for path in _listed(predictions)]
+    timelines = [path for path in paths if not _answer_file(path)]
+    corpus, predicted = read_with_predictions(
+        data, timelines, rules=labels, procedure=procedure, label_fps=label_fps, frames_fps=frames_fps
+    )
+    corpus = checked(corpus)
     sources: list[PredictionSource] = [*models]
-    sources += [_predictions(Path(path), corpus, fps, labels, label_fps) for path in _listed(predictions)]
+    sources += [_predictions(path, corpus, predicted, fps) for path in paths]
     choice = CaseChoice(train_cases, validation_cases, test_cases, cross_validate, seed)
     folds = plan_folds(corpus, choice, models, sources)
     tested = [name for fold in folds for name in fold.test]
@@ -94,14 +100,15 @@ def evaluate(
     return evaluation
 
 
-def _predictions(
-    path: Path, corpus: Corpus, fps: float, rules: Rules, label_fps: float | None
-) -> PredictionSource:
+def _answer_file(path: Path) -> Path | None:
     files = visible_entries(path) if path.is_dir() else [path]
-    answers = [file for file in files if file.suffix.lower() in SUFFIXES]
-    if len(answers) == len(files) == 1:
-        return AnswerFile(answers[0], corpus)
-    return PredictedTimelines(path, corpus, fps=fps, rules=rules, label_fps=label_fps)
+    return files[0] if len(files) == 1 and files[0].suffix.lower() in SUFFIXES else None
+
+
+def _predictions(path: Path, corpus: Corpus, predicted: dict[Path, Corpus], fps: float) -> PredictionSource:
+    if answers := _answer_file(path):
+        return AnswerFile(answers, corpus)
+    return PredictedTimelines(path, predicted[path], fps=fps)
 
 
 def _share(moments: int, corpus: Corpus, tested: Sequence[str], fps: float, rules: Rules) -> float:

@@ -9,6 +9,7 @@ from typing import Any
 
 from surgant.analysis.content import DISCLAIMER, Analysis
 from surgant.analysis.document import to_document
+from surgant.data.importers.tables import REPORT_HEADER
 from surgant.data.text import spreadsheet_safe
 from surgant.report.narrative import Narrative
 from surgant.report.phrases import Sentence
@@ -27,11 +28,11 @@ def timeline_document(analysis: Analysis, narrative: Narrative) -> dict[str, Any
 
 
 def timeline_csv(analysis: Analysis) -> str:
-    """Return the timeline as annotations. Where the model cannot tell, the label is empty."""
+    """Return the timeline as predictions. Where the model cannot tell, the label is empty."""
     text = io.StringIO()
     text.write("\N{BYTE ORDER MARK}")  # without it, Excel misreads accented letters
     writer = csv.writer(text)
-    writer.writerow(["case", "start", "end", "label", "track", "confidence"])
+    writer.writerow(REPORT_HEADER)
     for track in analysis.timelines:
         for start, end, label, confidence in analysis.stretches(track):
             cells = (analysis.case, start, end, label, track, confidence)

@@ -10,6 +10,7 @@ from surgant.data.case import Case, Corpus
 from surgant.data.case_names import ByCase
 from surgant.data.checks import checked
 from surgant.video import Video, VideoSource, fingerprint
+from surgant.video.operations import operation_name
 from surgant.video.parts import frame_files, playable_parts
 
 
@@ -37,11 +38,12 @@ def model_name(folder: Path | None) -> str:
     return folder.resolve().name
 
 
-def find_labels(corpus: Corpus, video: Sequence[Path]) -> Case | None:
+def find_labels(corpus: Corpus, video: Sequence[Path], name: str | None = None) -> Case | None:
     """Return the case that has this video, or else a case of its name without one, checked against it."""
     parts, cases = tuple(playable_parts(video)), corpus.cases.values()
     unfilmed = ByCase((case.name, case) for case in cases if not case.parts)
-    found = next((case for case in cases if _shows(case, parts)), None) or unfilmed.only(case_name(video))
+    namesake = unfilmed.only(name or case_name(video))
+    found = next((case for case in cases if _shows(case, parts)), namesake)
     if found is None:
         return None
     filmed = replace(found, parts=parts, other_cameras=())
@@ -58,10 +60,15 @@ def _sizes(parts: Sequence[Path]) -> list[int]:
     return [len(frame_files(part)) if part.is_dir() else part.stat().st_size for part in parts]
 
 
-def folder_names(videos: Sequence[Path]) -> list[str]:
-    """Return a distinct name for each video: its own, then with its folder's, then with its place."""
-    names = list(map(case_name, videos))
-    for qualifiers in ([video.resolve().parent.name for video in videos], range(1, len(videos) + 1)):
+def recording_name(parts: Sequence[Path]) -> str:
+    """Return the name of one of the `recordings`, which may share its folder with other cases."""
+    return operation_name(parts) if len(parts) > 1 else case_name(parts)
+
+
+def folder_names(videos: Sequence[Sequence[Path]]) -> list[str]:
+    """Return a distinct name for each recording: its own, then with its folder's, then with its place."""
+    names = list(map(recording_name, videos))
+    for qualifiers in ([parts[0].resolve().parent.name for parts in videos], range(1, len(videos) + 1)):
         counts = Counter(name.casefold() for name in names)  # some file systems ignore case
         names = [
             f"{name}-{qualifier}" if counts[name.casefold()] > 1 else name

@@ -39,6 +39,7 @@ class CaseArguments(TrainingArguments):
         None, "in pixels; the checkpoint remembers it", metavar="LEFT TOP WIDTH HEIGHT"
     )
     label_fps: float | None = flag(None, "the rate at which label files count frames, where they do not say")
+    frames_fps: float | None = flag(None, "the rate at which the numbers in folders of frames count")
     preset: str = flag(
         "default", "`paper` follows the paper; other flags still apply", choices=("default", "paper")
     )

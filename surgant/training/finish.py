@@ -50,7 +50,13 @@ def _scores(
 ) -> dict[str, dict[str, float]]:
     labels = checkpoint.record.settings.get("labels", "default")
     scored = evaluate(
-        checkpoint, data=data, labels=labels, label_fps=arguments.label_fps, moments=MOMENTS, control=False
+        checkpoint,
+        data=data,
+        labels=labels,
+        label_fps=arguments.label_fps,
+        frames_fps=arguments.frames_fps,
+        moments=MOMENTS,
+        control=False,
     )
     return {
         system: {metric: row[metric] for metric in scored.headline_metrics if metric in row}

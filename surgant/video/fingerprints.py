@@ -12,7 +12,7 @@ from surgant.video.parts import frame_files, playable_parts, reading
 
 
 def fingerprint(parts: str | PathLike[str] | Sequence[str | PathLike[str]]) -> str:
-    """Return `open_video(parts).fingerprint` without decoding anything. The second time is free."""
+    """Return a hash of the files' content, without decoding anything. The second time is free."""
     fingerprints = [_part_fingerprint(part) for part in playable_parts(parts)]
     if len(fingerprints) == 1:
         return fingerprints[0]

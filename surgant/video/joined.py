@@ -1,5 +1,6 @@
 """The parts of a recording as one video on one clock."""
 
+import hashlib
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -19,6 +20,10 @@ class JoinedVideo(Video):
         paths = [path for part in parts for path in part.parts]
         super().__init__(f"{parts[0].name} (in {len(parts)} parts)", times, end, parts[0].size, paths)
         self.part_starts = tuple(map(float, starts))
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(" ".join(part.fingerprint for part in self._videos).encode()).hexdigest()
 
     def numbered_frames(self, numbers: NDArray[np.intp]) -> Pictures:
         for part in self._videos:

@@ -11,6 +11,7 @@ from pathlib import Path
 from natsort import natsorted
 
 from surgant import InputError
+from surgant.video.operations import CAMERA, by_operation
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +21,6 @@ VIDEO_SUFFIXES = frozenset(
 )
 FRAME_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp"})
 
-_CAMERA = re.compile(r"(?<![a-z])(?:ch|channel|cam|camera|capture|view)[ _-]?(\d+|[a-z](?![a-z]))")
 # A date or a time of day puts parts in order, but does not count them.
 _CLOCK = re.compile(
     r"""(?<!\d) (?: (?:19|20)\d{6} [_t -]? \d{4,}                                        # 20240131_101500
@@ -36,13 +36,30 @@ def find_parts(folder: Path) -> tuple[Path, ...]:
 
     Raises InputError if a part is missing, or if the files are not all of one recording.
     """
-    videos = _files(folder, VIDEO_SUFFIXES)
+    videos = video_files(folder)
     if not videos:
         return (folder,) if frame_files(folder) else ()
+    if len(operations := by_operation(videos)) > 1:
+        raise InputError(
+            f"{folder} holds {len(operations)} cases, such as {operations[0][0].name} and "
+            f"{operations[1][0].name}. Give one of them or, if they are parts of one recording, name them so "
+            "(part_1, part_2)."
+        )
+    return as_one_recording(videos)
+
+
+def video_files(folder: Path) -> list[Path]:
+    """Return the video files directly in a folder."""
+    return _files(folder, VIDEO_SUFFIXES)
+
+
+def as_one_recording(videos: Sequence[Path]) -> tuple[Path, ...]:
+    """Return in order the files of a folder that are known to show one case."""
     if stranger := _stranger(videos):
         raise InputError(
-            f"{folder}: {videos[0].name} and {stranger.name} are not named as parts of one recording, so one "
-            "may be a second camera or a copy. Move it away, or name the parts alike (part_1, part_2)."
+            f"{stranger.parent}: {videos[0].name} and {stranger.name} are not named as parts of one "
+            "recording, so one may be a second camera or a copy. Move it away, or name the parts alike "
+            "(part_1, part_2)."
         )
     return order_parts(videos)
 
@@ -52,7 +69,7 @@ def order_parts(paths: Iterable[str | PathLike[str]]) -> tuple[Path, ...]:
 
     Raises InputError for a gap in the numbering or a second camera.
     """
-    parts = [Path(path) for path in paths]
+    parts = list(map(_path, paths))
     for one, other in pairwise(parts):
         if _camera(one) != _camera(other):
             raise _second_camera(one, other)
@@ -80,7 +97,7 @@ def frame_files(folder: Path) -> dict[int, Path]:
 
 def playable_parts(source: str | PathLike[str] | Sequence[str | PathLike[str]]) -> list[Path]:
     """Return the video files and folders of frames that a source names, in the order given."""
-    paths = [Path(source)] if isinstance(source, str | PathLike) else [Path(part) for part in source]
+    paths = [_path(source)] if isinstance(source, str | PathLike) else list(map(_path, source))
     if not paths:
         raise InputError("No video was given. Name a video file, its parts, or a folder of frames.")
     parts: list[Path] = []
@@ -109,6 +126,20 @@ def reading(path: Path) -> Iterator[None]:
         ) from error
 
 
+def _path(path: str | PathLike[str]) -> Path:
+    return path if isinstance(path, Path) else Path(path)  # a folder of frames keeps its rate
+
+
+def part_numbers(parts: Sequence[Path]) -> list[int | None]:
+    """Return the one number that differs between the names, or None for a name without it."""
+    numbers = [map(int, re.findall(r"\d+", _CLOCK.sub(" ", part.stem.casefold()))) for part in parts]
+    varying = [column for column in zip_longest(*numbers) if len(set(column)) > 1]
+    if len(varying) > 1:
+        other = next(part for part, number in zip(parts, varying[0], strict=True) if number != varying[0][0])
+        raise _second_camera(parts[0], other)
+    return list(varying[0]) if varying else [None] * len(parts)
+
+
 def _files(folder: Path, suffixes: frozenset[str]) -> list[Path]:
     with reading(folder):
         paths = sorted(folder.iterdir())
@@ -116,7 +147,7 @@ def _files(folder: Path, suffixes: frozenset[str]) -> list[Path]:
 
 
 def _camera(path: Path) -> list[str]:
-    return _CAMERA.findall(path.stem.casefold())
+    return CAMERA.findall(path.stem.casefold())
 
 
 def _stranger(parts: Sequence[Path]) -> Path | None:
@@ -126,7 +157,7 @@ def _stranger(parts: Sequence[Path]) -> Path | None:
 
 
 def _check_numbering(parts: Sequence[Path]) -> None:
-    counts = _counts(parts)
+    counts = part_numbers(parts)
     for (one, before), (other, after) in pairwise(zip(parts, counts, strict=True)):
         if after == before:
             if after is None and _CLOCK.search(one.stem) and one.stem != other.stem:
@@ -142,16 +173,6 @@ def _check_numbering(parts: Sequence[Path]) -> None:
             )
     if (counts[0] or 0) > 1:
         logger.warning("%s is taken as the first part, although its number is not 1.", parts[0])
-
-
-def _counts(parts: Sequence[Path]) -> list[int | None]:
-    """Return the one number that differs between the names, or None for a name without it."""
-    numbers = [map(int, re.findall(r"\d+", _CLOCK.sub(" ", part.stem.casefold()))) for part in parts]
-    varying = [column for column in zip_longest(*numbers) if len(set(column)) > 1]
-    if len(varying) > 1:
-        other = next(part for part, number in zip(parts, varying[0], strict=True) if number != varying[0][0])
-        raise _second_camera(parts[0], other)
-    return list(varying[0]) if varying else [None] * len(parts)
 
 
 def _second_camera(one: Path, other: Path) -> InputError:

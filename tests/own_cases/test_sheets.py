@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surgant.data.case_videos import CaseVideos
-from surgant.data.importers.columns import find_columns
+from surgant.data.importers.columns import find_blocks
 from surgant.data.importers.findings import Findings
-from surgant.data.importers.sheet import Sheet
+from surgant.data.importers.sheet import read_sheet
 from surgant.data.read import read_corpus
+from surgant.data.table import Table
 from surgant.data.text import read_text, spreadsheet_safe, undo_spreadsheet_safe
 from tests.own_cases.files import (
     HEADER,
@@ -293,7 +294,7 @@ def test_a_numbered_sheet_is_not_taken_for_pitvis(tmp_path):
 def test_reading_stops_once_the_list_of_problems_is_full(tmp_path):
     (tmp_path / "annotations.csv").write_text("case,start,end,label\n" + "a,soon,5,open\n" * 300)
     assert refusal(tmp_path).startswith("The first 200 problems")
+    table = Table(tmp_path, iter([(1, ["case", "start", "label"])]))
     rows = iter([(number, ["a", "soon", "open"]) for number in range(300)])
-    columns = find_columns(["case", "start", "label"])
-    Sheet(tmp_path, "sheet", columns, Findings(CaseVideos(tmp_path))).read(rows, 3)
-    assert len(list(rows)) == 98
+    read_sheet(table, rows, find_blocks(table, predicted=False), "", Findings(CaseVideos(tmp_path)))
+    assert len(list(rows)) == 99

@@ -4,6 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
+from surgant.cli.options import add_frames_fps_option
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a checkpoint's folder or Hub name")
@@ -11,14 +13,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("questions", metavar="QUESTION", nargs="*", help="default: all that the model knows")
     parser.add_argument("--at", metavar="TIME", required=True, help="seconds, mm:ss or hh:mm:ss")
     parser.add_argument("--json", action="store_true", help="print a JSON list, with values and ranges")
+    add_frames_fps_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from surgant.times import parse_time
     from surgant.video import open_video
+    from surgant.video.recordings import single_video
 
     at = parse_time(arguments.at)
-    with open_video(arguments.video) as video:  # a wrong path is reported before the slow imports
+    source = single_video(arguments.video, arguments.frames_fps)
+    with open_video(source) as video:  # a wrong path is reported before the slow imports
         from surgant.inference.pipeline import AnticipationPipeline
 
         answers = AnticipationPipeline.load(arguments.model)(video, arguments.questions, at)

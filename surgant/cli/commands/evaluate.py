@@ -10,7 +10,13 @@ from pathlib import Path
 
 from surgant import InputError
 from surgant.cli.commands.questions import MAX_FPS
-from surgant.cli.options import add_label_fps_option, add_rules_option, add_split_options, positive_number
+from surgant.cli.options import (
+    add_frames_fps_option,
+    add_label_fps_option,
+    add_rules_option,
+    add_split_options,
+    positive_number,
+)
 
 
 def _moments(text: str) -> int | None:
@@ -51,6 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, help="of a split that is neither saved nor published")
     add_rules_option(parser)
     add_label_fps_option(parser)
+    add_frames_fps_option(parser)
     add("--out", type=Path, metavar="DIR", help="a new folder for JSON, CSV, LaTeX and plots")
     shown = parser.add_mutually_exclusive_group().add_argument
     shown("--json", action="store_true", help="print every figure as JSON")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from surgant import InputError
 from surgant.cli.batch import note_joined_parts, write_each
-from surgant.cli.options import add_label_fps_option
+from surgant.cli.options import add_frames_fps_option, add_label_fps_option
 
 logger = logging.getLogger(__name__)
 
@@ -19,10 +19,11 @@ logger = logging.getLogger(__name__)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", help="a checkpoint's folder or Hub name")
-    add("videos", type=Path, nargs="*", metavar="VIDEO", help="a file, or a folder of parts or of frames")
+    add("videos", type=Path, nargs="*", metavar="VIDEO", help="a file, or a folder of cases, parts or frames")
     add("--data", type=Path, nargs="+", action="extend", help="folders of cases, in place of VIDEO")
     add("--out", type=Path, required=True, metavar="DIR", help="where the files go")
     add_label_fps_option(parser)
+    add_frames_fps_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -33,12 +34,13 @@ def run(arguments: argparse.Namespace) -> None:
     from surgant.feature_export import export_features
     from surgant.inference.checkpoint import load_checkpoint
     from surgant.report.sources import folder_names
+    from surgant.video.recordings import at_frame_rate, recordings
 
     if arguments.data:
-        cases = _filmed_cases(arguments.data, arguments.label_fps)
+        cases = _filmed_cases(arguments.data, arguments.label_fps, arguments.frames_fps)
     else:
-        videos = list(dict.fromkeys(arguments.videos))
-        cases = {name: (video,) for name, video in zip(folder_names(videos), videos, strict=True)}
+        videos = at_frame_rate(recordings(arguments.videos), arguments.frames_fps)
+        cases = dict(zip(folder_names(videos), videos, strict=True))
     checkpoint = load_checkpoint(arguments.model)
 
     def export(name: str, source: Sequence[Path]) -> Path:
@@ -49,11 +51,14 @@ def run(arguments: argparse.Namespace) -> None:
     write_each(cases, export, "file")
 
 
-def _filmed_cases(data: Sequence[Path], label_fps: float | None) -> dict[str, tuple[Path, ...]]:
+def _filmed_cases(
+    data: Sequence[Path], label_fps: float | None, frames_fps: float | None
+) -> dict[str, tuple[Path, ...]]:
     from surgant.data.problems import some_of
     from surgant.data.read import read_corpus
 
-    cases = read_corpus(data, label_fps=label_fps).cases  # its labels need not be the model's
+    # Its labels need not be the model's.
+    cases = read_corpus(data, label_fps=label_fps, frames_fps=frames_fps).cases
     filmed = {name: case.parts for name, case in cases.items() if case.parts}
     if not filmed:
         raise InputError(f"No case in {some_of(map(str, data))} has video. Put the videos beside the labels.")

@@ -6,12 +6,12 @@ It lists every problem at once. Training and evaluation run the same checks.
 import argparse
 from pathlib import Path
 
-from surgant.cli.options import add_label_fps_option
+from surgant.cli.options import add_frames_fps_option, add_label_fps_option
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "data", type=Path, nargs="+", metavar="DATA", help="a folder of cases, or a label file"
+        "data", type=Path, nargs="+", metavar="DATA", help="a folder of cases, a label file or a video"
     )
     parser.add_argument("--json", action="store_true", help="print every case's segments instead of tables")
     parser.add_argument(
@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="write a picture for each case, of the frames on both sides of every change of label",
     )
     add_label_fps_option(parser)
+    add_frames_fps_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -34,7 +35,10 @@ def run(arguments: argparse.Namespace) -> None:
     from surgant.data.summary import as_json, as_tables
 
     problems = Problems()
-    corpus, videos, notes = examine(read_corpus(arguments.data, label_fps=arguments.label_fps), problems)
+    corpus = read_corpus(
+        arguments.data, label_fps=arguments.label_fps, frames_fps=arguments.frames_fps, needs_labels=False
+    )
+    corpus, videos, notes = examine(corpus, problems)
     for note in notes:
         logging.getLogger(__name__).info(note)
     if arguments.contact_sheet:

@@ -5,30 +5,31 @@ import csv
 import sys
 from pathlib import Path
 
-from surgant.cli.options import positive_number
+from surgant.cli.options import add_frames_fps_option, positive_number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="any CLIP or X-CLIP model, or a staged checkpoint")
-    parser.add_argument("video", metavar="VIDEO")
+    parser.add_argument("video", type=Path, metavar="VIDEO")
     labels = parser.add_mutually_exclusive_group(required=True)
     labels.add_argument("--sentences", nargs="+", metavar="SENTENCE", help="two or more; each is a label")
     labels.add_argument("--procedure", type=Path, metavar="FILE", help="a procedure.yaml with sentences")
     parser.add_argument("--fps", type=positive_number, help="frames a second (default: the model's, or 1)")
+    add_frames_fps_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     import numpy as np
 
-    from processing_surgant.procedure import Procedure
-    from surgant.data.text import spreadsheet_safe
+    from surgant.data.text import read_procedure, spreadsheet_safe
     from surgant.inference.clip_zero_shot import procedure_of, zero_shot
     from surgant.video import open_video
+    from surgant.video.recordings import single_video
 
     procedure = (
-        Procedure.load(arguments.procedure) if arguments.procedure else procedure_of(arguments.sentences)
+        read_procedure(arguments.procedure) if arguments.procedure else procedure_of(arguments.sentences)
     )
-    with open_video(arguments.video) as video:
+    with open_video(single_video(arguments.video, arguments.frames_fps)) as video:
         running = zero_shot(arguments.model, procedure, arguments.fps).read(video)
     header, columns = ["time"], [running.times.round(3)]
     for track, scores in running.online.items():

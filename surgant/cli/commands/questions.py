@@ -9,7 +9,13 @@ import logging
 from pathlib import Path
 
 from surgant import InputError
-from surgant.cli.options import add_label_fps_option, add_rules_option, add_split_options, positive_number
+from surgant.cli.options import (
+    add_frames_fps_option,
+    add_label_fps_option,
+    add_rules_option,
+    add_split_options,
+    positive_number,
+)
 
 MAX_FPS = 60
 
@@ -22,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="of a split that is not a published one")
     add_rules_option(parser)
     add_label_fps_option(parser)
+    add_frames_fps_option(parser)
     add_split_options(parser)
 
 
@@ -39,7 +46,9 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"{out} exists already. Choose another name, or give --overwrite.")
     if arguments.fps > MAX_FPS:
         raise InputError(f"--fps {arguments.fps:g} is past the limit of {MAX_FPS}. The benchmark's is 1.")
-    corpus = read_corpus(arguments.data, rules=arguments.labels, label_fps=arguments.label_fps)
+    corpus = read_corpus(
+        arguments.data, rules=arguments.labels, label_fps=arguments.label_fps, frames_fps=arguments.frames_fps
+    )
     try:
         corpus = checked(corpus)  # trimmed as in `evaluate`, so that both have the same answers
     except InputError as error:

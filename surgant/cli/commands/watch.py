@@ -3,9 +3,11 @@
 import argparse
 import json
 import logging
+import os
 from contextlib import closing
+from pathlib import Path
 
-from surgant.cli.options import positive_number
+from surgant.cli.options import add_frames_fps_option, positive_number
 
 logger = logging.getLogger(__name__)
 
@@ -17,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SOURCE",
         help="a video, a file still being written, camera:DEVICE or a stream's URL",
     )
+    add_frames_fps_option(parser)
     parser.add_argument("--under-way", action="store_true", help="the operation began before the video did")
     parser.add_argument("--follow", action="store_true", help="wait for more at the end of the file")
     parser.add_argument(
@@ -32,7 +35,10 @@ def run(arguments: argparse.Namespace) -> None:
     from surgant.inference.live import Watcher
     from surgant.times import format_time
     from surgant.video.live import live_frames
+    from surgant.video.recordings import single_video
 
+    if arguments.frames_fps or os.path.isdir(arguments.source):  # noqa: PTH112, as a long URL is no path
+        arguments.source = single_video(Path(arguments.source), arguments.frames_fps)
     watcher = Watcher(arguments.model, from_start=not arguments.under_way)
     fps, dropped = watcher.sampling.fps, 0
     samples = live_frames(arguments.source, fps, patience=arguments.patience, follow=arguments.follow)

@@ -1,130 +1,185 @@
-"""Which column of a sheet holds what, from the words of its header."""
+"""Which column of a sheet holds what, from its headings."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from processing_surgant.procedure import INSTRUMENT
 from surgant import InputError
-
-TRACK_COLUMNS = ("phase", "step", "gesture")
-
-# Where several columns fit a role, the earlier word wins.
-_NAMES = {
-    "case": (
-        "case",
-        "video",
-        "operation",
-        "surgery",
-        "recording",
-        "filename",
-        "file",
-        "procedure",
-        "patient",
-        "clip",
-    ),
-    "label": (
-        "label",
-        "annotation",
-        "activity",
-        "action",
-        "stage",
-        "event",
-        "class",
-        "category",
-        "task",
-        "tag",
-        "description",
-    ),
-    "track": ("track", "tier", "layer"),
-    "confidence": ("confidence",),
-    **{track: (track,) for track in (*TRACK_COLUMNS, "instrument")},
-}
-_TIMES = {
-    "start": ("start", "begin", "beginning", "started", "from", "onset", "starts"),
-    "end": ("end", "stop", "finish", "ended", "to", "until", "offset", "ends", "out"),
-    "duration": ("duration", "length"),
-}
-_UNITS = {
-    "seconds": {"s", "ss", "sec", "secs", "second", "seconds"},
-    "milliseconds": {"ms", "msec", "millisecond", "milliseconds"},
-    "hours": {"h", "hh", "hour", "hours"},
-    "minutes": {"mm", "min", "mins", "minute", "minutes"},
-    "frames": {"frame", "frames"},
-}
-_NUMBERING = {"id", "number", "no", "nr"}
-_NAME_FILLERS = {"name", "surgical", "of", *_NUMBERING}
-_CLOCKS = {"time", "timestamp", "timecode"}
-_TIME_FILLERS = {"t", "m", "ff", "fff", "in", "at", "of", "segment", *TRACK_COLUMNS, *_CLOCKS}
-_LIKE_AN_END = re.compile(r"end(?!o)|stop|fin(?:e|ish.*)?$")
-_WORD_BREAK = re.compile(
-    r"(?<=[a-z])(?=[A-Z])|(?i:(?<=\w{3})(?=(?:time|frame|sec)\b)|(?<=case|ideo|hase|abel|step)(?=(?:name|id)\b))"
+from surgant.data.importers.headings import (
+    FILE_WORDS,
+    LABEL_ROLES,
+    PREDICTED,
+    TRACK_COLUMNS,
+    TRUE,
+    Heading,
+    understand,
+    words_of,
 )
+from surgant.data.problems import some_of
+from surgant.data.table import Table
+
+_LIKE_AN_END = re.compile(r"end(?!o)|stop|fin(?:e|ish.*)?$")
+_TIME_ROLES = ("start", "end", "duration")
+
+_Headings = Mapping[int, Heading]  # by position
 
 
 class Column(NamedTuple):
-    """A column, and the unit of its plain numbers if it holds times."""
+    """A column, and what its heading says."""
 
     position: int
-    unit: str = "seconds"
+    unit: str = ""
+    side: str = ""
 
 
-def find_columns(header: Sequence[str]) -> dict[str, Column] | None:
-    """Return the column of each role, or None if this row is not the header of a sheet of labels."""
-    candidates: dict[str, list[tuple[float, Column]]] = {}
-    words = [_words(cell) for cell in header]
-    for position, cell_words in enumerate(words):
-        if meaning := _time_role(cell_words) or _name_role(cell_words):
-            role, rank, unit = meaning
-            candidates.setdefault(role, []).append((rank, Column(position, unit)))
-    labels = _label_roles(candidates)
-    if "start" not in candidates or not labels:
+class Block(NamedTuple):
+    """The columns that give one stretch of time in a row. A wide sheet has a block for each case or label."""
+
+    columns: dict[str, Column]
+    title: str = ""
+
+
+def find_blocks(table: Table, predicted: bool) -> list[Block] | None:
+    """Find a table's header, and its true labels or else its `predicted` ones."""
+    previous: list[str] = []
+
+    def blocks(header: list[str]) -> list[Block] | None:
+        nonlocal previous
+        above, previous = previous, header
+        headings = {at: heading for at, cell in enumerate(header) if (heading := understand(cell))}
+        if wide := _side_by_side(header, above, headings, predicted):
+            return wide
+        columns = _columns(header, _of_side(headings, predicted))
+        return [Block(columns)] if columns else None
+
+    return table.find_header(blocks)
+
+
+def what_lacks(table: Table, predicted: bool) -> str:
+    """Say why a table has no header of labels, naming the headings of the row that comes nearest."""
+    if not table.top:
+        return "it is empty"
+    rows = (table.cells(cells)[:50] for _, cells in table.top)
+    header = max(rows, key=lambda cells: (sum(map(bool, map(understand, cells))), len(cells) > 1))
+    headings = {at: heading for at, cell in enumerate(header) if (heading := understand(cell))}
+    roles = {heading.role for heading in _of_side(headings, predicted).values()}
+    lacks = [] if "start" in roles else ["none for the time (`start`, `time` or `frame`)"]
+    if roles.isdisjoint(LABEL_ROLES):
+        wanted = "predictions (`prediction` or `label`)" if predicted else "true labels (`label` or `phase`)"
+        lacks.append(f"none for the {wanted}")
+    return f"it has the headers {quoted(header)}, and {' and '.join(lacks)}"
+
+
+def quoted(cells: Sequence[str]) -> str:
+    """List headings for a message."""
+    return some_of((repr(cell[:40]) for cell in cells if cell), 12)
+
+
+def _of_side(headings: _Headings, predicted: bool) -> _Headings:
+    """Drop the truth from predictions, and the reverse. Beside `prediction`, `label` is the truth."""
+    wanted, unwanted = (PREDICTED, TRUE) if predicted else (TRUE, PREDICTED)
+    said = {heading.role for heading in headings.values() if heading.side == wanted}
+    if "label" in said or (predicted and not said.isdisjoint(LABEL_ROLES)):
+        said.update(LABEL_ROLES)
+    elif not said.isdisjoint(LABEL_ROLES):
+        said.add("label")
+    return {
+        at: heading
+        for at, heading in headings.items()
+        if heading.side != unwanted and (heading.side or heading.role not in said)
+    }
+
+
+def _columns(
+    header: Sequence[str], headings: _Headings, needs_label: bool = True
+) -> dict[str, Column] | None:
+    ranked: dict[str, list[int]] = defaultdict(list)
+    for position in sorted(headings, key=lambda at: headings[at].rank):
+        ranked[headings[position].role].append(position)
+    labels = _label_roles({role: headings[first].rank for role, (first, *_) in ranked.items()})
+    if "start" not in ranked or (needs_label and not labels):
         return None
     columns = {}
-    for role in ("case", "start", "end", "duration", "track", "confidence", *labels):
-        if ranked := sorted(candidates.get(role, [])):
-            if len(ranked) > 1 and ranked[0][0] == ranked[1][0]:
-                first, second = (header[column.position] for _, column in ranked[:2])
-                raise InputError(f"both {first!r} and {second!r} could be the {role}. Rename one.")
-            columns[role] = ranked[0][1]
+    for role, (first, *others) in ranked.items():
+        if role in LABEL_ROLES and role not in labels:
+            continue
+        if others and headings[first].rank == headings[others[0]].rank and role != "shift":
+            raise InputError(
+                f"both {header[first]!r} and {header[others[0]]!r} could be the {role}. Rename one."
+            )
+        columns[role] = Column(first, headings[first].unit, headings[first].side)
+    # Beside a case, a file may be one of its parts. Beside an end, an offset may move the times.
+    for role, source, words in (("file", "case", FILE_WORDS), ("shift", "end", ("offset",))):
+        for position in ranked.get(source, [])[1:]:
+            if words_of(header[position]).intersection(words):
+                columns.setdefault(role, Column(position))
     if not columns.keys() & {"end", "duration"}:
-        for cell, cell_words in zip(header, words, strict=True):
-            if any(_LIKE_AN_END.match(word) for word in cell_words):
+        for position, cell in enumerate(header):
+            if position not in headings and any(map(_LIKE_AN_END.match, words_of(cell))):
                 raise InputError(f"{cell!r} may hold the ends. Call it `end`, or something else entirely.")
+    elif "end" in columns and bool(columns["start"].unit) != bool(columns["end"].unit):
+        unit = columns["start"].unit or columns["end"].unit
+        columns |= {role: columns[role]._replace(unit=unit) for role in ("start", "end")}
+    if "duration" in columns and not columns["duration"].unit and columns["start"].unit != "hours":
+        columns["duration"] = columns["duration"]._replace(unit=columns["start"].unit)
     return columns
 
 
-def _label_roles(candidates: dict[str, list[tuple[float, Column]]]) -> list[str]:
+def _label_roles(ranks: Mapping[str, float]) -> Collection[str]:
     """Choose `label` itself, else the columns that are named after tracks, else a synonym of `label`."""
-    if any(rank < 1 for rank, _ in candidates.get("label", [])):
+    if ranks.get("label", 1) < 1:
         return ["label"]
-    if tracks := [role for role in TRACK_COLUMNS if role in candidates]:
+    if tracks := [role for role in TRACK_COLUMNS if role in ranks]:
         return tracks
-    return next(([role] for role in ("label", "instrument") if role in candidates), [])
+    return next(([role] for role in ("label", INSTRUMENT) if role in ranks), [])
 
 
-def _words(cell: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", _WORD_BREAK.sub(" ", cell[:100]).casefold()))
+def _side_by_side(header: list[str], above: list[str], headings: _Headings, predicted: bool) -> list[Block]:
+    """Return a block for each start, if each has a title: in the row above, or as in `access start`."""
+    starts = [at for at, heading in headings.items() if heading.role == "start"]
+    if len(starts) > 1 and len({header[at] for at in starts}) == 1:
+        titles = _titles_above(above, starts, len(header))
+    elif starts:
+        return []
+    else:
+        titles, headings = _titles_within(header, headings)
+    if len(set(titles.values())) < 2:
+        return []
+    shared = {at: heading for at, heading in headings.items() if at not in titles}
+    blocks = []
+    for title in dict.fromkeys(titles.values()):
+        own = {at: heading for at, heading in headings.items() if titles.get(at) == title}
+        roles = {heading.role for heading in own.values()}
+        own |= {at: heading for at, heading in shared.items() if heading.role not in roles}
+        if columns := _columns(header, _of_side(own, predicted), needs_label=False):
+            blocks.append(Block(columns, title))
+    # With both a case and a label, the titles would be something else, such as annotators.
+    if any("case" in columns and not columns.keys().isdisjoint(LABEL_ROLES) for columns, _ in blocks):
+        return []
+    return blocks
 
 
-def _time_role(words: set[str]) -> tuple[str, float, str] | None:
-    unit = next((unit for unit, spellings in _UNITS.items() if words & spellings), "seconds")
-    rest = words.difference(_TIME_FILLERS, *_UNITS.values())
-    penalty = 10 * list(_UNITS).index(unit)
-    if words == {"in"}:  # beside "out", as in video editors
-        return "start", 100, unit
-    if not rest and words & _CLOCKS and words.isdisjoint(TRACK_COLUMNS):
-        return "start", 100 + penalty, unit
-    for role, synonyms in _TIMES.items():
-        if rest and rest <= set(synonyms):
-            return role, min(map(synonyms.index, rest)) + penalty, unit
-    return None
+def _titles_above(above: list[str], starts: list[int], width: int) -> dict[int, str]:
+    """A title stands over the first of its columns, as a merged cell does, or over each."""
+    firsts = [at for at, cell in enumerate(above[:width]) if cell and (not at or cell != above[at - 1])]
+    titles = {}
+    for first, after in zip(firsts, [*firsts[1:], width], strict=False):
+        if sum(first <= start < after for start in starts) == 1:
+            titles |= dict.fromkeys(range(first, after), above[first])
+    return titles if titles.keys() >= set(starts) else {}
 
 
-def _name_role(words: set[str]) -> tuple[str, float, str] | None:
-    rest = {word.removesuffix("s") if word != "class" else word for word in words - _NAME_FILLERS}
-    if len(rest) > 1:
-        rest -= {"label"}  # as in "phase label"
-    for role, synonyms in _NAMES.items():
-        if rest and rest <= set(synonyms):
-            return role, min(map(synonyms.index, rest)) + (0.5 if words & _NUMBERING else 0), "seconds"
-    return None
+def _titles_within(header: list[str], known: _Headings) -> tuple[dict[int, str], _Headings]:
+    titles, headings = {}, dict(known)
+    for position, cell in enumerate(header):
+        text = cell[:100]
+        for gap in re.finditer(r"[\s_:-]+", "" if position in known else text):
+            before, after = text[: gap.start()], text[gap.end() :]
+            for title, rest in ((before, after), (after, before)):
+                heading = understand(rest)
+                is_shorter = 0 < len(title) < len(titles.get(position, text))
+                if is_shorter and heading and heading.role in _TIME_ROLES and heading.rank < 100:
+                    titles[position], headings[position] = title, heading
+    return titles, headings

@@ -22,7 +22,7 @@ def read(path: Path, findings: Findings) -> bool:
         (item for item in media if not item.get("MIME_TYPE", "").startswith("audio")), Element("none")
     )
     url = unquote(video.get("RELATIVE_MEDIA_URL") or video.get("MEDIA_URL", ""))
-    case = findings.videos.case_of_file(path) or media_name(url) or path.stem
+    case = findings.videos.case_of_file(path, url) or media_name(url) or path.stem
     # ELAN's time 0 lies this far into the video.
     origin = whole_number(video.get("TIME_ORIGIN", "0"), f"{path}: TIME_ORIGIN")
     slots = {
@@ -30,6 +30,7 @@ def read(path: Path, findings: Findings) -> bool:
     }
     by_id = {item.get("ANNOTATION_ID"): item for item in root.iterfind("TIER/ANNOTATION/*")}
     timed = untimed = 0
+    spans = []
     for tier in root.iterfind("TIER"):
         annotations = tier.findall("ANNOTATION/*")
         children = Counter(item.get("ANNOTATION_REF") for item in annotations)
@@ -47,7 +48,7 @@ def read(path: Path, findings: Findings) -> bool:
             place = Place(str(path), f"tier {track!r}, annotation {item.get('ANNOTATION_ID')}")
             with findings.reading(place, case):
                 start, end = ((whole_number(value, "TIME_VALUE") + origin) / 1000 for value in ends)
-                findings.add(Span(case, track, start, end, label, place))
+                spans.append(Span(case, track, start, end, label, place))
     if not timed:
         raise InputError(
             f"{path} has no annotation with both a text and times. "
@@ -55,6 +56,7 @@ def read(path: Path, findings: Findings) -> bool:
         )
     if untimed:
         findings.notes.append(f"{path}: {untimed} annotations have no times of their own and are left out.")
+    findings.add(spans)
     findings.videos.link(case, [url])
     return True
 

@@ -1,111 +1,145 @@
-"""A sheet of case, start, end, label and, if wanted, track."""
+"""The rows of a sheet of labels: stretches of time, changes of label, or a label for each frame."""
 
 import math
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 
-from processing_surgant.procedure import label_key
 from surgant import InputError
 from surgant.data.case_names import case_key
-from surgant.data.importers.columns import TRACK_COLUMNS, Column
-from surgant.data.importers.findings import Findings, NotLabels, Place, Span
+from surgant.data.importers.columns import Block
+from surgant.data.importers.findings import Findings, Place, tidy, tidy_case
+from surgant.data.importers.headings import LABEL_ROLES, UNITS, words_of
+from surgant.data.importers.sheet_clock import on_case_clocks
+from surgant.data.importers.sheet_spans import CaseRows, add_spans
 from surgant.data.importers.time_cells import PLAIN_NUMBER, TimeCells
+from surgant.data.table import Table
 from surgant.data.text import Row, undo_spreadsheet_safe
 from surgant.data.vocabulary import DEFAULT_TRACK, track_name
 
-_OPEN = math.inf  # the end of a row that gives none
+_TIME_ROLES = ("start", "end", "duration")
+_CLOCK_ROLES = ("part", "start_part", "end_part", "file", "fps")
 _UNLABELLED = {"", "-", "n/a", "unlabelled", "unlabeled"}
-_CLOSING = {"end", "stop", "finish", "end of video", "end of case"}
 
 
-class Sheet:
-    """Turns the rows below one header into spans."""
+def read_sheet(
+    table: Table, rows: Iterable[Row], blocks: Sequence[Block], case: str, findings: Findings
+) -> None:
+    """Add the spans of these rows. `case` is for a sheet whose columns and titles name none."""
+    readers = [_BlockReader(table, block, case, findings) for block in blocks]
+    # Only in text can a stray separator shift the cells.
+    width = len(table.header) if table.is_text and table.header else None
+    for number, cells in rows:
+        for reader in readers:
+            try:
+                reader.add(number, cells, width)
+            except InputError as error:
+                findings.report(Place(table.source, number), reader.case_of(cells), error)
+                if findings.problems.is_full:
+                    return
+    for reader in readers:
+        reader.close()
 
-    def __init__(self, path: Path, source: str, columns: dict[str, Column], findings: Findings) -> None:
-        self.source, self.columns, self.findings = source, columns, findings
-        self.default_case = "" if "case" in columns else findings.videos.case_of_file(path) or ""
-        self.label_roles = [role for role in ("label", *TRACK_COLUMNS, "instrument") if role in columns]
-        self.times = TimeCells(findings)
 
-    def read(self, rows: Iterable[Row], width: float) -> None:
-        """Add the spans of these rows, none of which may have more than `width` cells."""
-        if "case" not in self.columns and not self.default_case:
-            raise NotLabels(f"{self.source} has no `case` column. Add one, or name the file after its video.")
-        tracks: dict[tuple[tuple[str, ...], str], list[Span]] = defaultdict(list)
-        for number, cells in rows:
-            if self.findings.problems.is_full:
-                return
-            place = Place(self.source, f"row {number}")
-            row = {role: cells[at] if at < len(cells) else "" for role, (at, _) in self.columns.items()}
-            case = undo_spreadsheet_safe(row.get("case", self.default_case))
-            with self.findings.reading(place, case):
-                if len(cells) > width and any(cells[int(width) :]):
-                    raise InputError(
-                        "it has more cells than the header. Put quotes around a cell with a comma."
-                    )
-                for span in self._spans(row, case, place):
-                    tracks[case_key(case), track_name(span.track) or DEFAULT_TRACK].append(span)
-        self.times.report_thousands()
-        for (_, track), spans in tracks.items():
-            closed = self._closed(sorted(spans, key=lambda span: span.start))
-            spans.clear()  # or a long sheet would be held twice
-            # Beside a column of steps, a phase is repeated on every row.
-            for span in _joined(closed) if track in self.label_roles[:-1] else closed:
-                if not self.findings.problems.is_full:
-                    self.findings.add(span)
+class _BlockReader:
+    """Gathers a block's rows by case and track. Its times can be understood only after the last one."""
 
-    def _spans(self, row: dict[str, str], case: str, place: Place) -> Iterable[Span]:
-        if not any(row.get(role) for role in ("start", "end", *self.label_roles)):
+    def __init__(self, table: Table, block: Block, case: str, findings: Findings) -> None:
+        self._table, self._findings = table, findings
+        self._at = at = {role: column.position for role, column in block.columns.items()}
+        self._width = max(at.values()) + 1
+        self._label_roles = [role for role in LABEL_ROLES if role in at]
+        self._title = "" if self._label_roles else tidy(block.title)  # else the title is the case
+        self._case = block.title if block.title and self._label_roles else case
+        self._is_wide = bool(block.title)
+        units = {role: block.columns[role].unit for role in _TIME_ROLES if role in at}
+        self._times = TimeCells(findings, table.source, units)
+        self._time_columns = [(role, at[role]) for role in units]
+        self._label_columns = [at[role] for role in self._label_roles]
+        self._clock_columns = [(role, at[role]) for role in _CLOCK_ROLES if role in at]
+        self._labels: dict[str, str] = {}
+        self._by_spelling: dict[tuple[str, str], CaseRows] = {}
+        self._groups: dict[tuple[tuple[str, ...], str], CaseRows] = {}
+
+    def case_of(self, cells: list[str]) -> str:
+        """Return the case that a row is about."""
+        if (position := self._at.get("case")) is None:
+            return self._case
+        return undo_spreadsheet_safe(cells[position]) if position < len(cells) else ""
+
+    def add(self, number: int, cells: list[str], width: int | None) -> None:
+        """Keep a row, which may have no more than `width` cells."""
+        at = self._at
+        if width and len(cells) > width and any(cells[width:]):
+            raise InputError("it has more cells than the header. Put quotes around a cell with a comma.")
+        if len(cells) < self._width:
+            cells = cells + [""] * (self._width - len(cells))
+        if not cells[at["start"]]:
+            # In a wide sheet, a case that skips a label leaves its times empty.
+            has_label = not self._is_wide and any(cells[position] for position in self._label_columns)
+            if has_label or ("end" in at and cells[at["end"]]):
+                raise InputError("it has no start. Fill it in, or delete the row.")
             return
-        if not row["start"]:
-            raise InputError("it has no start. Fill it in, or delete the row.")
+        if self._is_wide and cells[at["start"]].casefold() in _UNLABELLED:
+            return
+        if "unit" in at or "shift" in at:
+            self._refuse_other_clock(cells)
+        group = self._group(cells)
+        times = [
+            self._times.number(cells[position], role, group.case, number) if cells[position] else math.nan
+            for role, position in self._time_columns
+        ]
+        labels = [self._label(cells[position]) for position in self._label_columns] or [self._title]
+        group.rows.append(number)
+        group.times.extend(times)
+        group.labels.extend(labels)
+        if "confidence" in at:
+            group.confidences.append(_confidence(cells[at["confidence"]]))
+        for role, position in self._clock_columns:
+            group.clock.setdefault(role, []).append(tidy(cells[position]))
 
-        def seconds(role: str) -> float:
-            return self.times.seconds(row[role], self.columns[role].unit, case, place)
+    def _label(self, cell: str) -> str:
+        if (label := self._labels.get(cell)) is None:
+            label = "" if cell.casefold() in _UNLABELLED else tidy(undo_spreadsheet_safe(cell))
+            self._labels[cell] = label
+        return label
 
-        start, end = seconds("start"), _OPEN
-        if row.get("end"):
-            end = seconds("end")
-        elif row.get("duration"):
-            end = round(start + seconds("duration"), 6)
-        for role in self.label_roles:
-            label = "" if row[role].casefold() in _UNLABELLED else undo_spreadsheet_safe(row[role])
-            track = "" if role == "label" else role
-            if len(self.label_roles) == 1:
-                track = undo_spreadsheet_safe(row.get("track", "")) or track
-            yield Span(case, track, start, end, label, place, _confidence(row), exported=False)
+    def _group(self, cells: list[str]) -> CaseRows:
+        has_track = "track" in self._at and len(self._label_roles) <= 1
+        spelling = (self.case_of(cells), cells[self._at["track"]] if has_track else "")
+        if (group := self._by_spelling.get(spelling)) is None:
+            case, track = tidy_case(spelling[0]), tidy(undo_spreadsheet_safe(spelling[1]))
+            tracks = [track or role.removeprefix("label") for role in self._label_roles] or [track]
+            key = (case_key(case), track_name(tracks[0]) or DEFAULT_TRACK)
+            group = self._groups.setdefault(
+                key, CaseRows(case, tracks, [role for role, _ in self._time_columns])
+            )
+            self._by_spelling[spelling] = group
+        return group
 
-    def _closed(self, spans: list[Span]) -> Iterable[Span]:
-        """Let a row without an end last until the next row starts, or else until the video ends."""
-        starts = [span.start for span in spans]
-        for span in spans:
-            if span.end != _OPEN:
-                yield span
-            elif (following := bisect_right(starts, span.start)) < len(starts):
-                yield span._replace(end=starts[following])
-            elif span.label and span.label.casefold() not in _CLOSING:
-                with self.findings.reading(span.place, span.case):
-                    if not (duration := self.findings.videos.duration(span.case)):
-                        raise InputError(
-                            f"nothing says when {span.label!r} ends. Give its end, put the video beside "
-                            "the sheet, or add a last row with the time and the label `end`."
-                        )
-                    # A start past the video's end is kept as a second, for the comparison of lengths.
-                    yield span._replace(end=duration if span.start < duration else span.start + 1)
+    def _refuse_other_clock(self, cells: list[str]) -> None:
+        for role in filter(self._at.__contains__, ("unit", "shift")):
+            heading, cell = self._table.header[self._at[role]], cells[self._at[role]]
+            if role == "shift" and cell[:1] in "+-0123456789" and cell.strip("+-0:.,"):
+                raise InputError(
+                    f"{heading!r} is {cell[:40]}, which may shift the times. Count them from the video's "
+                    "start, and delete that column."
+                )
+            units = [unit for unit, spellings in UNITS.items() if words_of(cell) & spellings]
+            if role == "unit" and units and units[0] != (self._times.unit or "seconds"):
+                raise InputError(
+                    f"{heading!r} is {cell[:40]!r}. Say so in the headers: `start ({units[0]})`."
+                )
 
-
-def _joined(spans: Iterable[Span]) -> list[Span]:
-    joined: list[Span] = []
-    for span in spans:
-        if joined and (joined[-1].end, label_key(joined[-1].label)) == (span.start, label_key(span.label)):
-            span = joined.pop()._replace(end=span.end)
-        joined.append(span)
-    return joined
+    def close(self) -> None:
+        """Add the spans."""
+        findings, source = self._findings, self._table.source
+        self._times.report_thousands()
+        headings = {role: self._table.header[position] for role, position in self._clock_columns}
+        for timed in on_case_clocks(list(self._groups.values()), self._times, headings, source, findings):
+            if not findings.problems.is_full:
+                add_spans(timed, source, findings)
 
 
-def _confidence(row: dict[str, str]) -> float | None:
+def _confidence(text: str) -> float:
     """Return the probability in a report's timeline. Anything else under that heading is an extra column."""
-    text = row.get("confidence", "").replace(",", ".")
-    return float(text) if PLAIN_NUMBER.fullmatch(text) and float(text) <= 1 else None
+    number = float(text.replace(",", ".")) if PLAIN_NUMBER.fullmatch(text) else math.nan
+    return number if number <= 1 else math.nan

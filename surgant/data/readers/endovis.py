@@ -4,9 +4,11 @@ from pathlib import Path
 
 from surgant import InputError
 from surgant.data.case import Case, Corpus, Split
+from surgant.data.frame_rates import refuse_other_rate
 from surgant.data.readers.files import nearby, numbered, written_questions
 from surgant.data.readers.options import ReadOptions
 from surgant.procedures import builtin
+from surgant.video.folder import timed_frames
 from surgant.video.parts import frame_files
 
 # The published validation sequences are those that results are reported on, so here they are the test cases.
@@ -23,6 +25,7 @@ def recognises(folder: Path) -> bool:
 
 def read(folder: Path, options: ReadOptions) -> Corpus:
     """Read every sequence that has questions."""
+    refuse_other_rate(options.frames_fps, "EndoVis18-VQA")
     cases, notes = {}, []
     for number, sequence in _sequences(folder).items():
         vqa = _subfolder(sequence, "vqa")
@@ -37,7 +40,8 @@ def read(folder: Path, options: ReadOptions) -> Corpus:
         if frames and (unseen := files.keys() - frame_files(frames).keys()):
             raise InputError(f"{files[min(unseen)]} is about a frame that {frames} lacks. Add the frame.")
         name = f"seq_{number}"
-        cases[name] = Case(name, {}, (frames,) if frames else (), written_questions=written_questions(files))
+        parts = (timed_frames(frames, 1, first=0),) if frames else ()
+        cases[name] = Case(name, {}, parts, written_questions=written_questions(files))
     return Corpus(builtin("endovis"), cases, _SPLIT, notes)
 
 

@@ -3,8 +3,9 @@
 import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +13,22 @@ from numpy.typing import NDArray
 
 from processing_surgant.procedure import Track, label_key
 from surgant import InputError
-from surgant.data.case import WrittenQuestion
-from surgant.data.text import read_rows, read_text
+from surgant.data.case import Case, WrittenQuestion
+from surgant.data.case_names import ByCase
+from surgant.data.checks import video_facts
+from surgant.data.label_rate import Claim
+from surgant.data.problems import some_of
+from surgant.data.readers.options import ReadOptions
+from surgant.data.table import read_tables
+from surgant.data.text import Row, read_text
 from surgant.data.timeline import Timeline
 from surgant.times import MAX_CASE_SECONDS, format_time
 from surgant.video import VIDEO_SUFFIXES
+from surgant.video.folder import has_unknown_rate
 
 logger = logging.getLogger(__name__)
 
 VIDEO_SUFFIX = f"(?:{'|'.join(map(re.escape, VIDEO_SUFFIXES))})"
-_TITLE_ROWS = 20
 _SLACK = 5  # seconds by which two label files of one case may differ
 _MAX_ROWS = 25 * MAX_CASE_SECONDS + 1  # a row for each frame
 
@@ -42,7 +49,7 @@ def numbered(paths: Iterable[Path], pattern: str, keep: Callable[[Path], bool] =
 
 
 @dataclass(frozen=True)
-class Table:
+class Columns:
     """Some columns of a label file, which know their place in it."""
 
     path: Path
@@ -50,23 +57,26 @@ class Table:
     columns: dict[str, Sequence[str]]
 
     @classmethod
-    def read(cls, path: Path, names: Sequence[str], *, needs_header: bool = True) -> "Table":
+    def read(cls, path: Path, names: Sequence[str], *, needs_header: bool = True) -> "Columns":
         """Read the named columns. A file that may lack a header then has them in this order."""
-        rows = ((row, cells if len(cells) > 1 else cells[0].split()) for row, cells in read_rows(path))
-        top = list(islice(rows, _TITLE_ROWS))
-        wanted = [label_key(name) for name in names]
-        for index, (_, cells) in enumerate(top):
-            if set(wanted) <= set(header := [label_key(cell) for cell in cells]):
-                places, top = [header.index(key) for key in wanted], top[index + 1 :]
-                break
-        else:
-            if top and (needs_header or not top[0][1][0].isdigit()):
-                raise InputError(f"{path} does not begin with the columns {', '.join(names)}. Restore them.")
+        [table] = read_tables(path)
+        if not (places := table.find_header(partial(_places, names))):
+            if table.top and (needs_header or not table.top[0][1][0][:1].isdigit()):
+                raise InputError(
+                    f"{path} does not begin with the columns {', '.join(names)}, "
+                    f"but with {some_of(repr(cell[:40]) for cell in table.top[0][1])}. Restore them."
+                )
             places = list(range(len(names)))
+        return cls.of(path, table.rows(), names, places)
+
+    @classmethod
+    def of(cls, path: Path, rows: Iterable[Row], names: Sequence[str], places: Sequence[int]) -> "Columns":
+        """Keep the cells at these places of each row."""
+        last = max(places)
         numbers: list[int] = []
         columns: list[list[str]] = [[] for _ in names]
-        for row, cells in chain(top, rows):
-            if len(cells) <= max(places):
+        for row, cells in rows:
+            if len(cells) <= last:
                 raise InputError(f"{path}, row {row} is cut short. It needs {', '.join(names)}.")
             if len(numbers) == _MAX_ROWS:
                 raise InputError(
@@ -99,9 +109,9 @@ class Table:
             raise self.error(index, problem)
         return numbers.astype(np.int64)
 
-    def ticks(self, name: str, rate: int) -> NDArray[np.int64]:
+    def ticks(self, name: str, rate: float) -> NDArray[np.int64]:
         """Return a column of times, counted `rate` to the second, each of which occurs once."""
-        ticks = self.integers(name, 0, MAX_CASE_SECONDS * rate)
+        ticks = self.integers(name, 0, int(MAX_CASE_SECONDS * rate))
         order = ticks.argsort(kind="stable")
         if (repeats := order[1:][np.diff(ticks[order]) == 0]).size:
             raise self.error(repeats[0], f"{name} {ticks[repeats[0]]} has a row already. Keep one of them.")
@@ -123,6 +133,12 @@ class Table:
         return np.array([ids[cell] for cell in cells])
 
 
+def _places(names: Sequence[str], header: list[str]) -> list[int] | None:
+    keys = [label_key(cell) for cell in header]
+    wanted = [label_key(name) for name in names]
+    return [keys.index(key) for key in wanted] if set(wanted) <= set(keys) else None
+
+
 def refuse_short_instruments(path: Path, first: float, end: float, labels: Timeline) -> None:
     """Refuse a file that covers only part of the labelled time, as the rest would read as "no instrument"."""
     if any(segment.start < first - _SLACK or segment.end > end + _SLACK for segment in labels):
@@ -130,6 +146,18 @@ def refuse_short_instruments(path: Path, first: float, end: float, labels: Timel
             f"{path} covers only {format_time(first)} to {format_time(end)} of a case labelled until "
             f"{format_time(labels.end)}. Restore the whole file, or remove it."
         )
+
+
+def dataset_rate(options: ReadOptions, path: Path, own: float, count: float, case: Case) -> float:
+    """Return the rate of a file's frames, which reach `count`: the dataset's `own`, or `--label-fps`."""
+    duration = None
+    if options.label_rate.fps:
+        case = ByCase((about.name, about) for about in options.about).only(case.name) or case
+        duration = case.labelled_end
+        if case.parts and not has_unknown_rate(case.parts):
+            with suppress(InputError):  # the check of the videos will tell
+                duration = video_facts(case.parts).duration
+    return options.label_rate.choose(str(path), own, Claim.DATASET, count, duration)
 
 
 def written_questions(files: dict[int, Path]) -> tuple[WrittenQuestion, ...]:

@@ -1,13 +1,14 @@
 """JIGSAWS: `<Task>/transcriptions/<Task>_B001.txt` and `<Task>/video/<Task>_B001_capture{1,2}.avi`."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 from processing_surgant.procedure import Track
 from surgant import InputError
 from surgant.data.case import Case, Corpus
-from surgant.data.readers.files import VIDEO_SUFFIX, Table, numbered
+from surgant.data.readers.files import VIDEO_SUFFIX, Columns, dataset_rate, numbered
 from surgant.data.readers.options import ReadOptions
 from surgant.data.timeline import Segment, Timeline
 from surgant.procedures import builtin
@@ -34,8 +35,8 @@ def read(folder: Path, options: ReadOptions) -> Corpus:
         cameras = tuple(numbered(videos, rf"{path.stem}_capture([0-9]){VIDEO_SUFFIX}").values())
         if len(cameras) == 1:
             notes.append(f"{path.stem} has one camera only: {cameras[0]}.")
-        tracks = {"gesture": _gestures(path, procedure.tracks["gesture"])}
-        cases[path.stem] = Case(path.stem, tracks, cameras[:1], cameras[1:], group=surgeon)
+        case = Case(path.stem, {}, cameras[:1], cameras[1:], group=surgeon)
+        cases[path.stem] = _with_gestures(case, path, procedure.tracks["gesture"], options)
     for task in dict.fromkeys(path.parent.parent for path in _transcriptions(folder)):
         filmed = {path.name.partition("_capture")[0] for path in task.glob("video/[!.]*_capture*")}
         notes += [f"{name} has no transcription, and is left out." for name in sorted(filmed - cases.keys())]
@@ -48,8 +49,8 @@ def _transcriptions(folder: Path) -> dict[Path, str]:
     return {path: match[1].upper() for path in paths if (match := _TRIAL.fullmatch(path.stem))}
 
 
-def _gestures(path: Path, track: Track) -> Timeline:
-    table = Table.read(path, ("start", "end", "gesture"), needs_header=False)
+def _with_gestures(case: Case, path: Path, track: Track, options: ReadOptions) -> Case:
+    table = Columns.read(path, ("start", "end", "gesture"), needs_header=False)
     firsts, lasts = (table.integers(name, 0, MAX_CASE_SECONDS * FRAME_RATE) for name in ("start", "end"))
     ids = table.label_ids("gesture", track, first_id=1)
     if (backwards := lasts < firsts).any():
@@ -57,8 +58,13 @@ def _gestures(path: Path, track: Track) -> Timeline:
     for before, after in pairwise(firsts.argsort()):
         if firsts[after] <= lasts[before]:
             raise table.error(after, f"the gesture overlaps row {table.rows[before]}. Correct their frames.")
+    if options.about:
+        rate = dataset_rate(options, path, FRAME_RATE, lasts.max(), case)
+    else:  # gestures end at any time, so a video's length cannot tell the rate
+        rate = options.label_rate.keep(str(path), FRAME_RATE)
     # Frames count from 1, and a gesture includes its last one.
-    return Timeline(
-        Segment(max(first - 1, 0) / FRAME_RATE, last / FRAME_RATE, track.names[index])
+    gestures = Timeline(
+        Segment(max(first - 1, 0) / rate, last / rate, track.names[index])
         for first, last, index in zip(firsts.tolist(), lasts.tolist(), ids.tolist(), strict=True)
     )
+    return replace(case, tracks={"gesture": gestures}, label_fps=rate)

@@ -9,94 +9,93 @@ from processing_surgant.procedure import PROCEDURE_FILE, Procedure
 from surgant import InputError
 from surgant.data.assembly import assemble
 from surgant.data.case import Case, Corpus
+from surgant.data.case_names import without_role
 from surgant.data.case_videos import CaseVideos, visible_entries
 from surgant.data.checks import examine
-from surgant.data.importers import cvat, elan, label_studio, tables
+from surgant.data.importers import cvat, elan, label_studio, side_tables, tables
 from surgant.data.importers.findings import Findings, NotLabels
 from surgant.data.problems import some_of
 from surgant.data.readers.options import ReadOptions
-from surgant.data.text import read_text
+from surgant.data.text import read_procedure
 from surgant.data.vocabulary import Vocabulary
+from surgant.video.folder import timed_frames
+from surgant.video.parts import VIDEO_SUFFIXES, frame_files
 
+_TABLES = (".csv", ".tsv", ".xlsx", ".txt")
 _IMPORTERS: dict[str, Callable[[Path, Findings], bool]] = {
-    **dict.fromkeys((".csv", ".tsv", ".xlsx", ".txt"), tables.read),
+    **dict.fromkeys(_TABLES, tables.read),
+    **dict.fromkeys((".xml", ".zip"), cvat.read),
     ".json": label_studio.read,
     ".eaf": elan.read,
-    ".xml": cvat.read,
 }
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
+_REPORT = "timeline.csv"
 _EXPECTED = (
-    "Give a .csv, .tsv or .xlsx whose header has case, start, end and label, BORIS's events, ELAN's .eaf, "
+    "Give a .csv, .tsv, .txt or .xlsx with a time or a frame and a label, BORIS's events, ELAN's .eaf, "
     "CVAT's XML or Label Studio's JSON."
 )
 
 
-def recognises(data: Path) -> bool:
-    """Tell whether this is a file, or a folder with files that may hold labels."""
-    return bool(_label_files(data))
-
-
 def read(data: Path, options: ReadOptions) -> Corpus:
     """Read a folder, or one label file with the videos beside it. One error lists all that is wrong."""
-    folder = data if data.is_dir() else data.parent
-    findings = Findings(CaseVideos(folder, options.about), options.label_fps)
-    _import(data, findings)
-    own = None
-    with findings.problems.collecting():
-        own = _own_procedure(folder)
-    corpus = assemble(findings, Vocabulary(own, options.procedure))
+    folder, files = data if data.is_dir() else data.parent, _label_files(data)
+    videos = CaseVideos(folder, options.about, options.frames_fps)
+    findings = Findings(videos, options.label_rate, predicted=bool(options.about), is_alone=len(files) == 1)
+    unread = _import(data, files, findings)
+    if not findings.spans and not findings.problems.count:
+        return _without_labels(data, files, unread, findings, options)
+    _note_unread(data, unread, findings)
+    corpus = Corpus(Procedure("operation", {}), {})
+    with findings.problems.collecting():  # without its procedure, a sheet would show faults that it has not
+        corpus = assemble(findings, Vocabulary(_own_procedure(folder), options.procedure))
     cases = _with_videos(corpus, findings)
     if findings.problems.count:
         # Nothing will check the videos after this error, and one run should tell all.
         examine(replace(corpus, cases=cases), findings.problems, findings.incomplete)
         findings.problems.raise_if_any()
     if not cases:
-        raise InputError(f"{data} holds no labelled time. Add rows with a case, a start, an end and a label.")
+        raise _no_labelled_time(data)
     return replace(corpus, cases=cases, notes=findings.notes)
 
 
 def _label_files(data: Path) -> list[Path]:
     """Return the files that may hold labels, in a folder and in the folders directly inside it."""
     if not data.is_dir():
-        return [data] if data.is_file() else []
+        return [data] if data.is_file() and data.suffix.casefold() not in VIDEO_SUFFIXES else []
     entries = visible_entries(data)
     entries += [path for entry in entries for path in visible_entries(entry)]
     return [path for path in entries if path.suffix.casefold() in (*_IMPORTERS, *_SHEETS) and path.is_file()]
 
 
-def _precedence(path: Path, data: Path) -> int:
-    """Files count only if none of a lower number holds labels, so no log or report is taken for them."""
-    if path.suffix.casefold() == ".txt":
-        return 3
-    if path.name == "timeline.csv":
-        return 2
-    return int(path.suffix.casefold() in _SHEETS and path.parent != data)
+def _import(data: Path, files: list[Path], findings: Findings) -> list[Path]:
+    """Read the files, and return those that gave no labels."""
 
+    def precedence(path: Path) -> int:
+        """Tables count only if none of a lower number holds labels, so that no log is taken for them."""
+        if path.name == _REPORT and findings.predicted:
+            return -1  # beside it may lie the corrected labels
+        return int(path.suffix.casefold() in (*_SHEETS, ".txt") and path.parent != data)
 
-def _import(data: Path, findings: Findings) -> None:
-    files = sorted(_label_files(data), key=lambda path: _precedence(path, data))
-    unused: list[Path] = []
-    for _, group in groupby(files, key=lambda path: _precedence(path, data)):
+    beside = [
+        path for path in files if path.suffix.casefold() in _TABLES and not findings.videos.has(path.stem)
+    ]
+    explaining = side_tables.read(beside, findings)
+    unread: list[Path] = []
+    for _, group in groupby(sorted(set(files) - explaining, key=lambda p: (precedence(p), p)), precedence):
         batch = list(group)
-        has_main_sheet = any(map(_is_main_sheet, batch))
         if findings.spans or findings.problems.count:
-            unused += batch
+            unread += batch
             continue
+        has_main_sheet = any(map(_is_main_sheet, batch))
         for path in batch:
             with findings.problems.collecting():
                 if not _import_file(path, findings, has_main_sheet):
-                    unused.append(path)
-    if len(unused) == len(files):
-        raise InputError(f"No labels can be found in {some_of(map(str, unused))}. {_EXPECTED}")
-    if sheets := [str(path) for path in unused if path.suffix.casefold() in _SHEETS]:
-        findings.notes.append(
-            f"Not read: {some_of(sheets)}. A sheet of labels is a .csv, .tsv or .xlsx in {data} itself, "
-            "with case, start, end and label in its header."
-        )
+                    unread.append(path)
+    return unread if len(explaining) < len(files) else files
 
 
 def _is_main_sheet(path: Path) -> bool:
-    return path.stem.casefold() == "annotations" and path.suffix.casefold() in _IMPORTERS
+    return tables.is_main_sheet(path) and path.suffix.casefold() in _IMPORTERS
 
 
 def _import_file(path: Path, findings: Findings, has_main_sheet: bool) -> bool:
@@ -104,19 +103,100 @@ def _import_file(path: Path, findings: Findings, has_main_sheet: bool) -> bool:
     importer = _IMPORTERS.get(path.suffix.casefold())
     try:
         found = importer is not None and importer(path, findings)
-    except NotLabels:
-        if not has_main_sheet or _is_main_sheet(path) or findings.videos.case_of_file(path):
+    except NotLabels as error:
+        is_stray = has_main_sheet or path.suffix.casefold() in (".txt", ".zip")
+        if not is_stray or _is_main_sheet(path) or findings.videos.has(path.stem):
             raise
+        findings.unread[str(path)] = str(error).removeprefix(str(path)).strip(" ,.")
         return False
     if not found and _is_main_sheet(path):
-        raise InputError(f"No labels can be found in {path}. {_EXPECTED}")
+        raise _no_labels([path], findings)
     return found
+
+
+def _with_reasons(paths: list[Path], findings: Findings) -> str:
+    def explained(path: Path) -> str:
+        reasons = (
+            why for source, why in findings.unread.items() if source.partition(", sheet '")[0] == str(path)
+        )
+        return f"{path} ({reason})" if (reason := next(reasons, None)) else str(path)
+
+    shown = [*map(explained, paths[:5]), *map(str, paths[5:])]
+    return some_of(shown)
+
+
+def _no_labels(paths: list[Path], findings: Findings) -> InputError:
+    return InputError(f"No labels can be found in {_with_reasons(paths, findings)}. {_EXPECTED}")
+
+
+def _no_labelled_time(data: Path) -> InputError:
+    return InputError(f"{data} holds no labelled time. Add rows with a case, a start, an end and a label.")
+
+
+def _meant_as_labels(paths: list[Path], findings: Findings) -> list[Path]:
+    """Return the sheets, and the other files that are named after a video."""
+    return [
+        path
+        for path in paths
+        if path.suffix.casefold() in _SHEETS
+        or (path.suffix.casefold() in (".txt", ".zip") and findings.videos.has(without_role(path.stem)))
+    ]
+
+
+def _note_unread(data: Path, unread: list[Path], findings: Findings) -> None:
+    if missed := _meant_as_labels(unread, findings):
+        findings.notes.append(
+            f"Not read: {_with_reasons(missed, findings)}. Tables in subfolders count only if {data} itself "
+            "has no labels."
+        )
+
+
+def _without_labels(
+    data: Path, files: list[Path], unread: list[Path], findings: Findings, options: ReadOptions
+) -> Corpus:
+    """Return the videos as cases, if that will do and no file looks like labels that cannot be read."""
+    missed = [
+        path for path in _meant_as_labels(unread, findings) if path.name != _REPORT and path.parent == data
+    ]
+    if (
+        not options.needs_labels
+        and not missed
+        and data not in files
+        and (cases := _videos(data, findings, options))
+    ):
+        _note_unread(data, unread, findings)
+        findings.notes.append(f"{data} has no labels yet. {_EXPECTED}")
+        return Corpus(Procedure("operation", {}), cases, notes=findings.notes)
+    if len(unread) < len(files):
+        raise _no_labelled_time(data)
+    if unread:
+        raise _no_labels(_meant_as_labels(unread, findings) or unread, findings)
+    raise InputError(
+        f"{data} holds no labels in a known layout. Give the top folder of Cholec80, PitVis, EndoVis18-VQA "
+        "or JIGSAWS, or add an annotations.csv with the columns case, start, end and label."
+    )
+
+
+def _videos(data: Path, findings: Findings, options: ReadOptions) -> dict[str, Case]:
+    if not data.is_dir():
+        return {data.stem: Case(data.stem, {}, (data,))}
+    cases: dict[str, Case] = {}
+    for recording in findings.videos.recordings:
+        name = recording.name if recording.name not in cases else str(recording.path.relative_to(data))
+        with findings.problems.collecting():
+            if parts := findings.videos.parts_of(recording):
+                cases[name] = Case(name, {}, parts)
+    findings.problems.raise_if_any()
+    if not cases and frame_files(data):
+        name = data.resolve().name
+        return {name: Case(name, {}, (timed_frames(data, options.frames_fps),))}
+    return cases
 
 
 def _own_procedure(folder: Path) -> Procedure | None:
     for path in visible_entries(folder):
         if path.name.casefold() in (PROCEDURE_FILE, "procedure.yml"):
-            return Procedure.parse(read_text(path), path)
+            return read_procedure(path)
     return None
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from processing_surgant.procedure import INSTRUMENT, Procedure
 from surgant.data.case import Case, Corpus, Split
+from surgant.data.frame_rates import refuse_other_rate
 from surgant.data.readers.files import VIDEO_SUFFIX, nearby, numbered, written_questions
 from surgant.data.readers.options import ReadOptions, Rules
 from surgant.data.readers.pitvis_labels import OUT_OF_PATIENT, Labels, read_change_points, read_release
@@ -15,6 +16,7 @@ from surgant.data.step_phases import phases_from_steps
 from surgant.data.text import read_text
 from surgant.data.timeline import UNLABELLED, Timeline
 from surgant.procedures import builtin
+from surgant.video.folder import timed_frames
 from surgant.video.parts import frame_files
 
 _CASE = r"video_([0-9]+)"
@@ -42,7 +44,10 @@ def read(folder: Path, options: ReadOptions) -> Corpus:
     labels = _labels(paths, notes)
     questions = _question_folders(paths)
     frames = numbered(paths, _CASE, keep=lambda path: path.is_dir() and bool(frame_files(path)))
-    videos = frames | numbered(paths, _CASE + VIDEO_SUFFIX)
+    if frames:
+        refuse_other_rate(options.frames_fps, "PitVQA")
+    videos = {number: timed_frames(path, 1, first=0) for number, path in frames.items()}
+    videos |= numbered(paths, _CASE + VIDEO_SUFFIX)
     numbers = labels.keys() | questions.keys()
     notes += [f"{path} has no labels, and is left out." for n, path in videos.items() if n not in numbers]
     cases = {}

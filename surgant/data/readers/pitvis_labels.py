@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from processing_surgant.procedure import INSTRUMENT, Track, label_key
 from processing_surgant.questions import PAPER_OCCLUDED
-from surgant.data.readers.files import Table, refuse_short_instruments
+from surgant.data.readers.files import Columns, refuse_short_instruments
 from surgant.data.timeline import Timeline
 from surgant.procedures import builtin
 
@@ -66,8 +66,8 @@ def read_change_points(path: Path, instruments: Path | None, number: int, notes:
     return Labels(steps, *_instruments(table, seconds), occluded)
 
 
-def _read(path: Path, columns: Sequence[str], number: int, notes: list[str]) -> Table:
-    table = Table.read(path, ("int_video", "int_time", *columns))
+def _read(path: Path, columns: Sequence[str], number: int, notes: list[str]) -> Columns:
+    table = Columns.read(path, ("int_video", "int_time", *columns))
     videos = table.integers("int_video", 0, 10**6)
     if (videos != number).all():
         raise table.error(0, f"these are the labels of video {videos[0]}. Rename the file, or correct them.")
@@ -77,21 +77,21 @@ def _read(path: Path, columns: Sequence[str], number: int, notes: list[str]) -> 
     return table
 
 
-def _seconds(table: Table, notes: list[str]) -> NDArray[np.int64]:
+def _seconds(table: Columns, notes: list[str]) -> NDArray[np.int64]:
     seconds = table.ticks("int_time", 1)
     if missing := np.ptp(seconds) + 1 - len(seconds):
         notes.append(f"{table.path} lacks {missing} of its seconds. Each row holds until the next.")
     return seconds
 
 
-def _step_ids(table: Table) -> NDArray[np.int64]:
+def _step_ids(table: Columns) -> NDArray[np.int64]:
     ids = table.integers("int_step", _OUTSIDE, len(_STEP_TRACK.names))
     if (ids == 0).any():
         raise table.error(int((ids == 0).argmax()), "there is no step 0. Steps count from 1, and -1 is none.")
     return ids
 
 
-def _instrument_ids(table: Table, column: str) -> NDArray[np.int64]:
+def _instrument_ids(table: Columns, column: str) -> NDArray[np.int64]:
     return table.integers(column, -2, len(_INSTRUMENT_TRACK.names))  # 0 is none visible, -2 no second one
 
 
@@ -100,7 +100,7 @@ def _steps(seconds: NDArray[np.int64], ids: NDArray[np.int64]) -> Timeline:
 
 
 def _instruments(
-    table: Table, seconds: NDArray[np.int64], also_outside: NDArray[np.bool_] | bool = False
+    table: Columns, seconds: NDArray[np.int64], also_outside: NDArray[np.bool_] | bool = False
 ) -> tuple[Timeline, Timeline]:
     first, second = (_instrument_ids(table, column) for column in _INSTRUMENT_IDS)
     present = _one_hot(first, _INSTRUMENT_TRACK) | _one_hot(second, _INSTRUMENT_TRACK)
@@ -118,7 +118,7 @@ def _timeline(seconds: NDArray[np.int64], present: NDArray[np.bool_], names: Seq
 
 
 def _note_contradictions(
-    table: Table, column: str, ids: NDArray[np.int64], track: Track, notes: list[str]
+    table: Columns, column: str, ids: NDArray[np.int64], track: Track, notes: list[str]
 ) -> None:
     rows = list(zip(table.columns[column], ids.tolist(), strict=True))
     for name, number in dict.fromkeys(rows):

@@ -58,7 +58,14 @@ def train(arguments: AnswerArguments) -> None:
 
 def read_cases(arguments: AnswerArguments) -> Corpus:
     """Read and check the data, and settle the one flag that depends on it."""
-    corpus = checked(read_corpus(arguments.data, rules=arguments.labels, label_fps=arguments.label_fps))
+    corpus = checked(
+        read_corpus(
+            arguments.data,
+            rules=arguments.labels,
+            label_fps=arguments.label_fps,
+            frames_fps=arguments.frames_fps,
+        )
+    )
     if arguments.per_device_train_batch_size is None:
         arguments.per_device_train_batch_size = (
             PAPER_BATCH if corpus.procedure.tracks else PAPER_ENDOVIS_BATCH

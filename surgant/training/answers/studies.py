@@ -105,7 +105,9 @@ def _scores(corpus: Corpus, arguments: StudyArguments, split: Split) -> Mapping[
     if not run.is_finished(arguments.output_dir):
         logger.info("Training %s.", arguments.output_dir)
         train_split(corpus, arguments, split)
-    options: dict[str, Any] = {name: getattr(arguments, name) for name in ("data", "labels", "label_fps")}
+    options: dict[str, Any] = {
+        name: getattr(arguments, name) for name in ("data", "labels", "label_fps", "frames_fps")
+    }
     moments = None if arguments.moments == "all" else int(arguments.moments)
     # All systems are scored on the questions that the language model was asked.
     scores = (

@@ -76,7 +76,9 @@ def read_stages(arguments: ClipArguments, config: CLIPConfig) -> list[Stage]:
         rules: Any = arguments.preset
         is_last = number == len(arguments.stages)
         folders = [source, *arguments.data] if is_last else [source]
-        corpus = checked(read_corpus(folders, rules=rules, label_fps=arguments.label_fps))
+        corpus = checked(
+            read_corpus(folders, rules=rules, label_fps=arguments.label_fps, frames_fps=arguments.frames_fps)
+        )
         if arguments.follows_paper:
             corpus = replace(corpus, procedure=_in_papers_words(corpus.procedure))
         crop = tuple(arguments.crop) if arguments.crop and is_last else None
