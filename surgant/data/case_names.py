@@ -67,7 +67,10 @@ class ByCase(Generic[Item]):
         """Return all that this may name: else `12` stands for `case_12`, and `case_12` for `12`."""
         if found := self.spelt_as(spelling):
             return found
-        if (name := without_video_suffix(spelling)).isdecimal():
+        name = without_video_suffix(spelling)
+        if name != spelling and media_name(spelling) != name:  # a path
+            return self.spelt_as(media_name(spelling))
+        if (name := name.removesuffix(".0")).isdecimal():  # as pandas writes a column that has gaps
             return self._numbered.get(name.lstrip("0"), [])
         return self.spelt_as(number[1]) if (number := _PREFIXED.fullmatch(name)) else []
 

@@ -57,7 +57,7 @@ class CaseVideos:
         self._files: dict[str, list[Path]] = defaultdict(list)
         for path in (path for each in self.recordings for path in each.files):
             self._files[path.name.casefold()].append(path)
-        owners = [(each.name, each.files) for each in named if each.path.is_dir()]
+        owners = [(each.name, each.files) for each in named if each.path.is_dir() or len(each.files) > 1]
         owners += [(case.name, case.parts) for case in about]
         self._owners = {path: name for name, files in owners for path in files if path.is_file()}
         self._parts = ByCase((path.stem, path) for path in self._owners)
@@ -66,7 +66,8 @@ class CaseVideos:
         entries = visible_entries(folder)
         for operation in _operations(_videos_among(entries), of_cases=True):
             self.recordings.append(operation)
-            if len(operation.files) > 1:  # its files may yet be labelled as cases of their own
+            # Unless they are called parts, its files may yet be labelled as cases of their own.
+            if len(operation.files) > 1 and "part" not in operation.files[-1].stem.casefold():
                 self._other_names += [Recording(path.stem, path, [path]) for path in operation.files]
         for entry in filter(Path.is_dir, entries):
             inside = visible_entries(entry)
@@ -81,11 +82,13 @@ class CaseVideos:
             elif any(path.suffix.casefold() in FRAME_SUFFIXES for path in inside):
                 self.recordings.append(Recording(entry.name, entry))
 
-    def _named(self, case: str) -> list[Recording]:
-        found = (
+    def _spelt_as(self, case: str) -> list[Recording]:
+        return (
             self._videos.spelt_as(case) or self._frames.spelt_as(case) or self._in_subfolders.spelt_as(case)
         )
-        found = found or self._videos.matches(case) or self._frames.matches(case)
+
+    def _named(self, case: str) -> list[Recording]:
+        found = self._spelt_as(case) or self._videos.matches(case) or self._frames.matches(case)
         if len({each.path for each in found}) == 1:  # a file, and the parts that would be named after it
             return found[-1:]
         return found
@@ -104,11 +107,14 @@ class CaseVideos:
     def case_of_file(self, path: Path, media: str = "") -> str | None:
         """Return the case or part that a label file is named after, or the case among whose parts it lies."""
         folder = path.absolute().parent.name
-        for name in filter(None, (path.stem, without_role(path.stem))):
-            if self.has(name):
+        names = list(filter(None, (path.stem, without_role(path.stem))))
+        for name in names:
+            if self._spelt_as(name) or self._about.spelt_as(name):
                 return name
             if self.part(f"{folder}/{name}"):
                 return f"{folder}/{name}"
+        if not self._spelt_as(folder) and (name := next(filter(self.has, names), "")):
+            return name
         if not self._videos.spelt_as(folder) and not self._frames.spelt_as(folder):
             return folder if self._about.spelt_as(folder) else None
         return part if media and self.part(part := f"{folder}/{media_name(media)}") else folder
@@ -185,6 +191,10 @@ class CaseVideos:
         if video := self.facts(case) if assume_rate else self.timed_facts(case):
             return video.duration
         return predicted.labelled_end if (predicted := self._about.only(case)) else None
+
+    def label_fps(self, case: str) -> float | None:
+        """Return the rate at which a predicted case's true labels count frames, if they do."""
+        return predicted.label_fps if (predicted := self._about.only(case)) else None
 
     def unused(self, used: set[Path]) -> list[Path]:
         """Return the video files, and the folders of parts, that are not in `used`."""

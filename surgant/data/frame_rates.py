@@ -42,7 +42,7 @@ def refuse_other_rate(frames_fps: float | None, dataset: str) -> None:
 
 def _rate_from_labels(case: Case) -> float | None:
     numbers, end = list(frame_files(case.parts[0])), case.last_written_time
-    if not numbers:
+    if not numbers or end < case.labelled_end:  # the last label's end was taken from the folder
         return None
     misfits = {rate: abs(FrameClock.of(numbers, rate).duration - end) for rate in _RATES}
     rate = min(misfits, key=misfits.__getitem__)

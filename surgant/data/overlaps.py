@@ -11,7 +11,7 @@ _ROUNDING = 1e-6
 
 
 def first_conflict(spans: list[Span]) -> tuple[Span, Span] | None:
-    """Return two different labels that hold at once, among spans in the order of time."""
+    """Return two labels that hold at once, among spans in the order of time."""
     return next((pair for pair in _overlaps(_without_doubles(spans)) if not _is_handover(*pair)), None)
 
 
@@ -45,13 +45,13 @@ def apart(spans: list[Span], track: str, findings: Findings) -> list[Span]:
 def _without_doubles(spans: list[Span]) -> list[Span]:
     """Join the spans of one label that overlap by more than a hand-over."""
     joined: list[Span] = []
-    latest: dict[str, int] = {}
+    latest: dict[tuple[str, str], int] = {}
     for span in spans:
-        at = latest.get(span.label)
+        at = latest.get((span.label, span.subject))
         if at is not None and span.start < joined[at].end and not _is_handover(joined[at], span):
             joined[at] = joined[at]._replace(end=max(joined[at].end, span.end))
         else:
-            latest[span.label] = len(joined)
+            latest[span.label, span.subject] = len(joined)
             joined.append(span)
     return joined
 

@@ -22,7 +22,12 @@ class Table:
         self.path, self.sheet = path, sheet
         self.source = f"{path}, sheet {sheet!r}" if sheet else str(path)
         self.is_text = path.suffix.casefold() != ".xlsx"
-        self.top = list(islice(rows, _MAX_ROWS_ABOVE_HEADER))  # once there is a header, the rows below it
+        self.top: list[Row] = []  # the first rows; once there is a header, those below it
+        self.damage: InputError | None = None  # which matters only if the rows before it hold labels
+        try:
+            self.top.extend(islice(rows, _MAX_ROWS_ABOVE_HEADER))
+        except InputError as error:
+            self.damage = error
         self.above: list[Row] = []
         self.header: list[str] = []
         self._rest = rows
@@ -52,6 +57,8 @@ class Table:
                 cells = self.cells(cells, width)
             if cells != header:  # tables that were pasted together repeat it
                 yield number, cells
+        if self.damage:
+            raise self.damage
 
 
 def read_tables(path: Path) -> list[Table]:

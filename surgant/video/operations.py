@@ -63,7 +63,7 @@ def operation_name(parts: Sequence[Path]) -> str:
     name = _PART.sub("", stem)
     if name == stem:
         name = re.sub(r"(?<=\d)[ _-]\d{1,3}$", "", stem)
-    return name.strip(" _-.") or stem
+    return name.strip(" _-.") or parts[0].absolute().parent.name
 
 
 def _follows(seconds_apart: int, earlier: Path, later: Path) -> bool:

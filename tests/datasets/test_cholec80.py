@@ -3,7 +3,7 @@ import pytest
 from surgant import InputError
 from surgant.data.read import read_corpus
 from surgant.data.timeline import Segment
-from tests.layouts import write_cholec80, write_lines
+from tests.layouts import each_second, write_cholec80, write_lines
 
 SCRIPT = [(0, 2), (1, 3), (6, 1)]
 PHASES = (
@@ -83,3 +83,25 @@ def test_a_tool_file_that_is_cut_short_is_refused(tmp_path):
     write_lines(path, path.read_text().splitlines()[:4])
     with pytest.raises(InputError, match="covers only 0:00 to 0:03 of a case labelled until 0:22"):
         read_corpus(tmp_path)
+
+
+def test_one_phase_file_is_read_with_its_video_and_tools(tmp_path):
+    write_cholec80(tmp_path, [1, 2])
+    corpus = read_corpus(tmp_path / "phase_annotations" / "video02-phase.txt")
+    assert (corpus.cases, corpus.notes) == ({"video02": read_corpus(tmp_path).cases["video02"]}, [])
+
+
+def test_label_fps_is_applied_to_phase_files_that_were_renumbered(tmp_path):
+    write_cholec80(tmp_path, [7], script=SCRIPT, video=False)
+    expected = read_corpus(tmp_path).cases
+    rows = [f"{frame}\t{phase}" for frame, phase in enumerate(each_second(SCRIPT), 1)]
+    write_lines(tmp_path / "phase_annotations" / "video07-phase.txt", ["Frame\tPhase", *rows])
+    assert read_corpus(tmp_path, label_fps=1).cases == expected
+
+
+def test_another_operations_labels_may_borrow_the_files_name(tmp_path):
+    write_lines(
+        tmp_path / "video01-phase.txt", ["Frame\tPhase", "0\tports", "1\tports", "2\tports", "3\tmesh"]
+    )
+    phases = read_corpus(tmp_path, label_fps=1).cases["video01"].tracks["phase"]
+    assert list(phases) == [Segment(0, 3, "ports"), Segment(3, 4, "mesh")]

@@ -9,12 +9,14 @@ import av
 import numpy as np
 import openpyxl
 import pytest
+from PIL import Image
 
 from surgant import InputError
 from surgant.data.checks import checked
 from surgant.data.read import read_corpus
 
 RATE = 25
+PHASES = [(0, 20, "access"), (20, 45, "dissection"), (45, 60, "closure")]
 HEADER = ("case", "start", "end", "label")
 ROWS = [
     ("hernia 1", 0, 12.4, "Préparation"),
@@ -192,3 +194,24 @@ def write_video(path, seconds, rate=1, level=lambda time: 128):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture)))
         container.mux(stream.encode())
     return path
+
+
+def write_frames(folder, numbers, level=lambda number: 128, pattern="{}.png"):
+    """Grey pictures, whose `level` may change with their number."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in numbers:
+        Image.new("L", (8, 8), level(number)).save(folder / pattern.format(number))
+    return folder
+
+
+def label_at(time, phases=PHASES):
+    return next(label for _, end, label in phases if time < end)
+
+
+def sampled(rate, phases=PHASES):
+    """The number and the label of each frame."""
+    return [(frame, label_at(frame / rate, phases)) for frame in range(round(phases[-1][1] * rate))]
+
+
+def notes(data, **options):
+    return "\n".join(read_corpus(data, **options).notes)

@@ -59,3 +59,24 @@ def test_it_needs_no_torch(folder):
     code = "import sys; sys.modules['torch'] = None; from surgant.cli.main import main; sys.exit(main())"
     command = [sys.executable, "-c", code, "inspect", folder, "--contact-sheet", folder / "sheets"]
     assert subprocess.run(command, capture_output=True).returncode == 0
+
+
+def test_videos_that_have_no_labels_yet(tmp_path, capsys):
+    lengths = {"case 1.mp4": 2, "case 2.mp4": 3, "c/part_1.mp4": 1, "c/part_2.mp4": 3}
+    lengths |= {"may/2024-05-02.mp4": 5, "may/2024-05-03.mp4": 6}
+    for name, seconds in lengths.items():
+        write_video(tmp_path / name, seconds)
+    (tmp_path / "README.txt").write_text("To be labelled.")
+
+    def durations(data):
+        assert main(["inspect", str(data), "--json"]) == 0
+        return {name: case["duration"] for name, case in json.loads(capsys.readouterr().out)["cases"].items()}
+
+    assert durations(tmp_path) == {"case 1": 2, "case 2": 3, "c": 4, "2024-05-02": 5, "2024-05-03": 6}
+    assert (durations(tmp_path / "case 2.mp4"), durations(tmp_path / "c")) == ({"case 2": 3}, {"c": 4})
+    assert main(["inspect", str(tmp_path)]) == 0 and "no labels yet" in capsys.readouterr().err
+    assert main(["questions", str(tmp_path), "--out", str(tmp_path / "q.jsonl")]) == 2
+    write_csv(tmp_path, [])
+    assert len(durations(tmp_path)) == 5
+    write_csv(tmp_path, [("case 1", 0, 2, "open")], ("case", "when", "until", "label"))
+    assert main(["inspect", str(tmp_path)]) == 2 and "none for the time" in capsys.readouterr().err

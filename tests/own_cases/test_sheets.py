@@ -9,7 +9,7 @@ from surgant.data.case_videos import CaseVideos
 from surgant.data.importers.columns import find_blocks
 from surgant.data.importers.findings import Findings
 from surgant.data.importers.sheet import read_sheet
-from surgant.data.read import read_corpus
+from surgant.data.read import read_corpus, read_with_predictions
 from surgant.data.table import Table
 from surgant.data.text import read_text, spreadsheet_safe, undo_spreadsheet_safe
 from tests.own_cases.files import (
@@ -249,19 +249,22 @@ def test_protection_from_spreadsheets_is_undone_exactly(text):
     assert undo_spreadsheet_safe(spreadsheet_safe(text)) == text
 
 
-def test_a_reports_timeline_reads_back_until_it_is_corrected(tmp_path):
+def test_a_reports_timeline_reads_back_as_a_prediction_and_never_as_the_truth(tmp_path):
     labels = ["=1+1", "+ve", "-", "@x", "'=quoted", "'plain"]
     rows = [
         ("'=a", n / 3, (n + 1) / 3, spreadsheet_safe(label), "step", 0.5) for n, label in enumerate(labels)
     ]
-    write_table(
-        tmp_path / "timeline.csv", [(*HEADER, "track", "confidence"), *rows, ("'=a", 2, 3, "", "step", "")]
-    )
+    table = [(*HEADER, "track", "confidence"), *rows, ("'=a", 2, 3, "", "step", "")]
+    report = write_table(tmp_path / "timeline.csv", table)
     (tmp_path / "timeline.json").write_text('{"format_version": 1}')
-    read = read_corpus(tmp_path).cases["=a"].tracks["step"].segments
+    for data in (tmp_path, report, write_table(tmp_path / "copies" / "a.csv", table)):
+        assert "is a model's prediction. Give it as --predictions" in refusal(data)
+    corrected = [("'=a", n, n + 1, spreadsheet_safe(label), "step") for n, label in enumerate(labels)]
+    write_csv(tmp_path, corrected, (*HEADER, "track"))
+    assert segments(tmp_path, "step") == {"=a": [(n, n + 1, label) for n, label in enumerate(labels)]}
+    _, predicted = read_with_predictions(tmp_path, [tmp_path])
+    read = predicted[tmp_path].cases["=a"].tracks["step"].segments
     assert read == tuple((n / 3, (n + 1) / 3, label, 0.5) for n, label in enumerate(labels))
-    write_csv(tmp_path, [("'=a", 0, 3, "corrected", "step")], (*HEADER, "track"))
-    assert segments(tmp_path, "step") == {"=a": [(0, 3, "corrected")]}
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ from surgant.report.folder import FILES
 from surgant.report.narrate import narrate
 from surgant.scoring.scorer import score_analysis
 from surgant.video import fingerprint
+from tests.own_cases.files import write_frames
 from tests.report.examples import PROCEDURE, timeline_of, workflow_of, write_video
 from tests.tiny import VISION
 
@@ -222,3 +223,20 @@ def test_a_trained_checkpoint_reports_an_unseen_case(trained_run, operations, tm
     )
     assert (document(tmp_path)["model"], segments(tmp_path)[-1][1]) == ("run", document(tmp_path)["duration"])
     assert re.search("The forecast at.*Against the true labels", (tmp_path / "report.html").read_text(), re.S)
+
+
+def test_a_folder_of_cases_gives_a_report_each(command, tmp_path):
+    for name, run in zip(("case 1", "case 2_part1", "case 2_part2"), OPERATION, strict=True):
+        write_video(tmp_path / "videos" / f"{name}.mp4", run)
+    out = tmp_path / "out"
+    assert command(tmp_path / "videos", "--out", out) == 0
+    found = {each.name: (document(each)["case"], document(each)["duration"]) for each in out.iterdir()}
+    assert found == {"case 1": ("case 1", 10), "case 2": ("case 2", 30)}
+
+
+def test_a_folder_of_frames_has_the_rate_that_is_given_or_a_note(command, tmp_path, capsys):
+    frames = write_frames(tmp_path / "frames", range(1, 51))
+    assert command(frames, "--out", tmp_path / "slow") == 0
+    assert "taken as a picture a second" in capsys.readouterr().err
+    assert command(frames, "--frames-fps", 25, "--out", tmp_path / "fast") == 0
+    assert [document(tmp_path / name)["duration"] for name in ("slow", "fast")] == [50, 2]

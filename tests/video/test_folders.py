@@ -1,3 +1,4 @@
+import pickle
 import shutil
 
 import numpy as np
@@ -6,6 +7,7 @@ from PIL import Image
 
 from surgant import InputError
 from surgant.video import fingerprint, open_video
+from surgant.video.folder import timed_frames
 from tests.make_videos import draw
 from tests.video.clips import shown_times
 
@@ -67,3 +69,25 @@ def test_refusals(tmp_path, names, size, message):
         Image.new("RGB", size).save(tmp_path / name)
     with pytest.raises(InputError, match=message):
         open_video(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "rate", "times", "duration"),
+    [
+        ([1, 2, 3], None, [0, 1, 2], 3),
+        ([0, 25, 50], None, [0, 1, 2], 3),
+        ([1, 31, 61], None, [0, 1, 2], 3),
+        ([1, 2, 3], 25, [0, 0.04, 0.08], 0.12),
+        ([0, 5, 10], 25, [0, 0.2, 0.4], 0.6),
+    ],
+)
+def test_numbers_from_1_and_other_rates(tmp_path, numbers, rate, times, duration):
+    folder = pickle.loads(pickle.dumps(timed_frames(write_frames(tmp_path, "{}.png", numbers), rate)))
+    video = open_video([folder])
+    assert (video.frame_times.tolist(), video.duration) == (times, duration)
+    assert shown_times(video.frames_at(times)) == numbers
+
+
+def test_features_cached_at_one_rate_are_not_served_at_another(tmp_path):
+    write_frames(tmp_path, "{}.png", [0, 1, 2])
+    assert len({open_video(timed_frames(tmp_path, rate)).fingerprint for rate in (1, 5, 25)}) == 3

@@ -20,9 +20,9 @@ def found(folder, names):
 
 def test_parts_share_one_clock(tmp_path):
     parts = [
-        clip(tmp_path, "case_1.mp4"),
-        clip(tmp_path, "case_2.ts", first_ms=2000, fps=Fraction(10), size=(160, 90)),
-        clip(tmp_path, "case_3.mkv", first_ms=4000, fps=Fraction(30)),
+        clip(tmp_path, "part_1.mp4"),
+        clip(tmp_path, "part_2.ts", first_ms=2000, fps=Fraction(10), size=(160, 90)),
+        clip(tmp_path, "part_3.mkv", first_ms=4000, fps=Fraction(30)),
     ]
     video = open_video(parts)
     assert (video.parts, video.part_starts, video.size) == (tuple(parts), (0, 2, 4), (96, 72))
@@ -62,7 +62,7 @@ def test_natural_order(tmp_path, names):
         (["ch1_video_01.mp4", "ch2_video_01.mp4"], "second camera"),
         (["ch1_video_01.mp4", "ch1_video_02.mp4", "ch2_video_03.mp4"], "second camera"),
         (["Suturing_B001_capture1.avi", "Suturing_B001_capture2.avi"], "second camera"),
-        (["1_01.mp4", "1_02.mp4", "2_01.mp4"], "second camera"),
+        (["1_01.mp4", "1_02.mp4", "2_01.mp4"], "holds 2 cases"),
         (["left.mp4", "right.mp4"], "second camera"),
         (["v_1.mp4", "v_1.avi"], "same part"),
     ],

@@ -41,7 +41,9 @@ def read(table: Table, findings: Findings) -> None:
         states += 1
         with findings.reading(place, case):
             start = _time(row, "time" if "time" in names else "start (s)")
-            span = Span(case, row["behavioral category"], start, start, row["behavior"], place)
+            span = Span(
+                case, row["behavioral category"], start, start, row["behavior"], place, subject=row["subject"]
+            )
             modifiers, running = _modifiers(row), begun[case, row["subject"], row["behavior"]]
             # One behaviour may hand over to itself with other modifiers, and start before it stops.
             partner = next((event for event in running if modifiers in (event[1], {})), None)

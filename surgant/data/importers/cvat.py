@@ -14,6 +14,7 @@ from surgant.data.importers.columns import quoted
 from surgant.data.importers.details import DetailedLabels, Details
 from surgant.data.importers.findings import Findings, Place, Span
 from surgant.data.importers.xml_file import read_xml, whole_number
+from surgant.data.vocabulary import DEFAULT_TRACK
 
 _Frames = tuple[float, float]  # the first, and the one after the last
 _FOR_IMAGES = 'export "CVAT for images 1.1"'
@@ -33,7 +34,7 @@ def read(path: Path, findings: Findings) -> bool:
     if (root := read_xml(path, "annotations")) is None:
         findings.unread[str(path)] = 'it holds no XML of CVAT\'s formats "for video" or "for images"'
         return False
-    _refuse_unusable(root, path, findings.notes)
+    _refuse_unusable(root, path)
     source = root.findtext("meta//source") or root.findtext("meta//task/name", "")
     case = findings.videos.case_of_file(path, source) or media_name(source) or path.stem
     findings.videos.link(case, [source])
@@ -56,11 +57,12 @@ def read(path: Path, findings: Findings) -> bool:
             for label, frames in labels.items()
             for first, after in _runs(frames)
         ]
+    _report_losses(root, path, _are_phases(spans, reach / rate), findings.notes)
     findings.add(spans, rate)
     return True
 
 
-def _refuse_unusable(root: Element, path: Path, notes: list[str]) -> None:
+def _refuse_unusable(root: Element, path: Path) -> None:
     if root.find("image/tag") is None and root.find("track/*") is None:
         raise InputError(
             f"{path} has neither tags nor tracks. In CVAT, tag the frames and {_FOR_IMAGES}, "
@@ -68,19 +70,29 @@ def _refuse_unusable(root: Element, path: Path, notes: list[str]) -> None:
         )
     if len(root.findall("meta/project/tasks/task")) > 1:
         raise InputError(f"{path} holds a project of several videos. In CVAT, export each task on its own.")
+
+
+def _report_losses(root: Element, path: Path, has_phases: bool, notes: list[str]) -> None:
+    """Each kind of export leaves out what the other holds."""
     declared = root.findall("meta//labels/label")
     tags = [label.findtext("name", "") for label in declared if label.findtext("type") == "tag"]
     if tags and root.find("image") is None:
         lost = f'{path} was exported "for video", which drops the task\'s tags ({quoted(tags)})'
-        drawn = {track.get("label") for track in root.iterfind("track")}
-        has_details = root.find("track/*/attribute") is not None
-        if len(drawn) < len(tags) and not has_details:
-            raise InputError(f"{lost}. In CVAT, {_FOR_IMAGES}.")
-        notes.append(f"{lost}. If any were placed, {_FOR_IMAGES} too.")
+        if not has_phases:
+            raise InputError(f"{lost}. In CVAT, {_FOR_IMAGES} or, if no tag was placed, delete those labels.")
+        notes.append(f"{lost}. If they are the phases, {_FOR_IMAGES} instead.")
     if shapes := {shape.get("label", "") for shape in root.iterfind("image/*") if shape.tag != "tag"}:
-        notes.append(
-            f'{path}: the shapes {quoted(sorted(shapes))} are not read. Export them "for video" too.'
-        )
+        notes.append(f"{path}: the tags are read, and not the shapes {quoted(sorted(shapes))}.")
+
+
+def _are_phases(spans: list[Span], duration: float) -> bool:
+    """Tell whether the labels take turns through most of the task, as boxes around instruments do not."""
+    if any(span.track == DEFAULT_TRACK for span in spans):
+        return True
+    times = [(span.start, span.end) for span in spans if not span.track]
+    covered = _length(_runs(times))
+    is_varied = len({span.label for span in spans if not span.track}) > 1
+    return is_varied and covered >= 0.8 * duration and _length(times) <= 1.05 * covered
 
 
 class _Task:
@@ -147,11 +159,13 @@ def _attributes(element: Element) -> dict[str, str]:
 
 def _are_sparse(labels: dict[str, list[_Frames]], every: int, stop: int) -> bool:
     """Tell tags at the changes, or on a frame now and then, from tags on every frame of a label."""
-    runs = _runs(frames for stretches in labels.values() for frames in stretches)
-    # A change may be tagged on both its sides, and so take two frames.
-    brief = sum(after - first <= 2 * every for first, after in runs)
-    tagged = sum(after - first for first, after in runs)
-    return 2 * brief > len(runs) and 2 * tagged <= (stop or runs[-1][1])
+    runs = [run for frames in labels.values() for run in _runs(frames)]
+    singles = sum(after - first <= every for first, after in runs)
+    return 2 * singles > len(runs) and 2 * _length(_runs(runs)) <= (stop or max(runs)[1])
+
+
+def _length(runs: Iterable[_Frames]) -> float:
+    return sum(after - first for first, after in runs)
 
 
 def _held(labels: dict[str, list[_Frames]], end: float) -> dict[str, list[_Frames]]:

@@ -8,6 +8,7 @@ from surgant import InputError
 from surgant.data.importers.columns import quoted
 from surgant.data.importers.headings import LABEL_ROLES, understand
 from surgant.data.vocabulary import DEFAULT_TRACK, OVERLAPPING_TRACK
+from surgant.video.operations import CASE_WORDS
 
 Details = Mapping[str, str]  # by name
 
@@ -19,7 +20,7 @@ class DetailedLabels:
     """Decides from a whole file which details are labels.
 
     A detail is one if it is named like a track. So is the only detail of a label that says nothing itself:
-    one called `Phase` or the like, or the only label of the file.
+    one called `Phase`, `Operation` or the like, or the only label of the file.
     """
 
     def __init__(
@@ -36,7 +37,7 @@ class DetailedLabels:
         unread: dict[str, None] = {}
         for label, seen in values.items():
             tracks = {name: track for name in seen if (track := _track(name)) is not None}
-            own = _track(label)
+            own = "" if label.casefold() in CASE_WORDS else _track(label)
             if not tracks and (own is not None or len(values) == 1):
                 names = _telling(seen, is_named=own is not None)
                 if len(names) > 1 and any(seen[name] != {_TICKED} for name in names):

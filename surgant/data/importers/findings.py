@@ -56,6 +56,7 @@ class Span(NamedTuple):
     label: str
     place: Place
     confidence: float | None = None
+    subject: str = ""  # who acts; two may do the same at once
 
 
 @dataclass(slots=True)
@@ -73,6 +74,7 @@ class SpanColumns:
     exported: bool = True  # by an annotation tool, where labels may overlap on purpose
     rate: float | None = None  # at which the file counted frames, if it did
     last_time: float | None = None  # that the file holds, if the last span's end is not in it
+    subject: str = ""
     part: str = ""  # of the case's video, if the file labels only one
 
     def __iter__(self) -> Iterator[Span]:
@@ -80,7 +82,9 @@ class SpanColumns:
         columns = (self.starts.tolist(), self.ends.tolist(), self.labels, self.spots, confidences)
         for start, end, label, spot, confidence in zip(*columns, strict=True):
             known = None if math.isnan(confidence) else confidence
-            yield Span(self.case, self.track, start, end, label, Place(self.source, spot), known)
+            yield Span(
+                self.case, self.track, start, end, label, Place(self.source, spot), known, self.subject
+            )
 
 
 class StatedVideo(NamedTuple):
@@ -132,17 +136,19 @@ class Findings:
 
     def add(self, spans: Sequence[Span], rate: float | None = None) -> None:
         """Keep an annotation tool's spans, but for those that are impossible."""
-        groups: dict[tuple[str, str, str], list[Span]] = {}
+        groups: dict[tuple[str, str, str, str], list[Span]] = {}
         for span in spans:
             with self.reading(span.place, span.case):
-                key = (tidy_case(span.case), tidy(span.track), span.place.source)
+                key = (tidy_case(span.case), tidy(span.track), span.place.source, span.subject)
                 refuse_impossible(span.start, span.end)
                 kept = span._replace(label=tidy(span.label))
                 groups.setdefault(key, []).append(kept)
-        for key, group in groups.items():
+        for (case, track, source, subject), group in groups.items():
             starts, ends = np.array([(span.start, span.end) for span in group], float).T
             labels, spots = [span.label for span in group], [span.place.where for span in group]
-            self.spans.append(SpanColumns(*key, starts, ends, labels, spots, rate=rate))
+            self.spans.append(
+                SpanColumns(case, track, source, starts, ends, labels, spots, rate=rate, subject=subject)
+            )
 
     @contextmanager
     def reading(self, place: Place, case: str) -> Iterator[None]:
@@ -156,6 +162,11 @@ class Findings:
         """Record a problem that costs a case a span."""
         self.problems.add(f"{place}: {error}")
         self.incomplete.add(case)
+
+    def note_once(self, text: str, source: str) -> None:
+        """Note what may hold for hundreds of files, naming the first."""
+        if not any(note.startswith(text) for note in self.notes):
+            self.notes.append(f"{text} files such as {source}.")
 
     def duration(self, case: str, assume_rate: bool = False) -> float | None:
         """Return how long a case lasts, if anything but its labels tells."""
@@ -172,7 +183,8 @@ class Findings:
     def frame_rate(self, source: str, case: str, count: float, are_the_videos: bool = False) -> float:
         """Return the rate of a case's frame numbers, which reach `count`.
 
-        Unless they `are_the_videos` own for certain, the video's rate is taken only if they then fit it.
+        Unless they `are_the_videos` own for certain, the rate of the video, or of a prediction's true labels,
+        is taken only if they then fit the case.
         """
         duration = self.duration(case)
         if stated := self.stated.only(case):
@@ -182,10 +194,12 @@ class Findings:
             return self.label_rate.choose(source, video.frame_rate, Claim.FRAMES, count, duration)
         if self.label_rate.fps:
             return self.label_rate.take() or 0
-        if video:
-            end = count / video.frame_rate
-            if are_the_videos or _LEAST_SHARE * video.duration <= end <= video.duration + SLACK_SECONDS:
-                return video.frame_rate
+        if video and are_the_videos:
+            return video.frame_rate
+        for rate in filter(None, (video.frame_rate if video else None, self.videos.label_fps(case))):
+            if duration and _LEAST_SHARE * duration <= count / rate <= duration + SLACK_SECONDS:
+                self.note_once(f"Frames count at {rate:.4g} a second, as the case's do, in", source)
+                return rate
         advice = f"Give --label-fps, or put the video {case} beside it."
         if duration and 0 < count < 1000 * MAX_CASE_SECONDS:
             advice = (

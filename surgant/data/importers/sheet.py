@@ -1,6 +1,7 @@
 """The rows of a sheet of labels: stretches of time, changes of label, or a label for each frame."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from surgant import InputError
@@ -13,7 +14,7 @@ from surgant.data.importers.sheet_spans import CaseRows, add_spans
 from surgant.data.importers.time_cells import PLAIN_NUMBER, TimeCells
 from surgant.data.table import Table
 from surgant.data.text import Row, undo_spreadsheet_safe
-from surgant.data.vocabulary import DEFAULT_TRACK, track_name
+from surgant.data.vocabulary import DEFAULT_TRACK, track_name, usual_spelling
 
 _TIME_ROLES = ("start", "end", "duration")
 _CLOCK_ROLES = ("part", "start_part", "end_part", "file", "fps")
@@ -57,6 +58,7 @@ class _BlockReader:
         self._clock_columns = [(role, at[role]) for role in _CLOCK_ROLES if role in at]
         self._labels: dict[str, str] = {}
         self._by_spelling: dict[tuple[str, str], CaseRows] = {}
+        self._counts: Counter[tuple[str, str]] = Counter()
         self._groups: dict[tuple[tuple[str, ...], str], CaseRows] = {}
 
     def case_of(self, cells: list[str]) -> str:
@@ -113,6 +115,7 @@ class _BlockReader:
                 key, CaseRows(case, tracks, [role for role, _ in self._time_columns])
             )
             self._by_spelling[spelling] = group
+        self._counts[spelling] += 1
         return group
 
     def _refuse_other_clock(self, cells: list[str]) -> None:
@@ -133,6 +136,11 @@ class _BlockReader:
         """Add the spans."""
         findings, source = self._findings, self._table.source
         self._times.report_thousands()
+        spellings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+        for (case, _), count in self._counts.items():
+            spellings[case_key(tidy(case))][tidy(case)] += count
+        for (key, _), group in self._groups.items():
+            group.case = usual_spelling(spellings[key])
         headings = {role: self._table.header[position] for role, position in self._clock_columns}
         for timed in on_case_clocks(list(self._groups.values()), self._times, headings, source, findings):
             if not findings.problems.is_full:

@@ -142,9 +142,7 @@ def _across_parts(
             f"{source}, row {rows.rows[late[0]]}: it starts after the end of its part, under "
             f"{headings[first]!r}. Correct one of them."
         )
-    note = f"{source}: the times are taken to restart in each part, under {headings[first]!r}."
-    if note not in findings.notes:
-        findings.notes.append(note)
+    findings.note_once(f"Times restart in each part, under {headings[first]!r}, in", source)
     return moved
 
 

@@ -71,6 +71,8 @@ def add_spans(timed: TimedRows, source: str, findings: Findings) -> None:
         if np.isnan(ends).any():
             ends = np.where(np.isnan(ends), _next_starts(starts, are_samples, track), ends)
             if are_samples:
+                if track_name(track) != INSTRUMENT and _has_holes(starts):
+                    findings.note_once("Where frames have no row, the row before them holds, in", source)
                 last_time = float(np.nanmax(ends, initial=last_time))
                 if (duration := findings.duration(written.case)) and starts[-1] < duration:
                     ends = np.minimum(ends, max(duration, starts[-1] + 1))  # sparse samples overshoot
@@ -122,6 +124,11 @@ def _next_starts(starts: NDArray[np.float64], are_samples: bool, track: str) -> 
     if track_name(track) == INSTRUMENT:  # a frame without any has no row
         return np.where(following - starts > 1.5 * step, starts + step, following)
     return following
+
+
+def _has_holes(starts: NDArray[np.float64]) -> bool:
+    steps = np.diff(np.unique(starts))
+    return bool(steps.size) and steps.max() > 1 + 3 * np.median(steps)
 
 
 def _video_end(case: str, start: float, label: str, findings: Findings) -> float:

@@ -38,6 +38,8 @@ def _read_table(table: Table, findings: Findings) -> bool:
         raise InputError(f"{table.source} is ELAN's text export. Give the .eaf file that ELAN saves instead.")
     blocks = find_blocks(table, findings.predicted) or _without_header(table, findings)
     if not blocks:
+        if table.damage:
+            raise NotLabels(table.damage)
         findings.unread[table.source] = what_lacks(table, findings.predicted)
         return False
     # Saved under the name for labels, a report's timeline has been through a person's hands.
@@ -50,6 +52,16 @@ def _read_table(table: Table, findings: Findings) -> bool:
     columns, title = blocks[0]
     is_named = "case" in columns or (title and not columns.keys().isdisjoint(LABEL_ROLES))
     case = "" if is_named else _case(table, findings)
+    videos = findings.videos
+    if (
+        is_named
+        and title
+        and "case" not in columns
+        and videos.case_of_file(table.path)
+        and not videos.has(title)
+    ):
+        titles = quoted([block.title for block in blocks])
+        raise InputError(f"{table.source} gives one case several sets of times ({titles}). Keep one.")
     rows = table.rows(len(columns))
     if table.header and not title:
         rows = unrivalled(table, rows, columns, findings.predicted)
@@ -115,6 +127,4 @@ def _note_unread_labels(table: Table, columns: dict[str, Column], findings: Find
     ]
     if unread:
         taken = quoted([table.header[position] for position in sorted(read)])
-        note = f"Labels are read from {taken}, and not from {quoted(unread)}, in tables such as"
-        if not any(earlier.startswith(note) for earlier in findings.notes):
-            findings.notes.append(f"{note} {table.source}.")
+        findings.note_once(f"Labels are read from {taken}, and not from {quoted(unread)}, in", table.source)

@@ -12,7 +12,7 @@ from processing_surgant.procedure import INSTRUMENT, Track
 from surgant import InputError
 from surgant.data.case import Case, Corpus, Split
 from surgant.data.importers.columns import Column, find_blocks, what_lacks
-from surgant.data.importers.headings import LABEL_ROLES
+from surgant.data.importers.headings import LABEL_ROLES, PREDICTED, understand
 from surgant.data.importers.rival_columns import unrivalled
 from surgant.data.problems import some_of
 from surgant.data.readers.files import (
@@ -54,17 +54,15 @@ def recognises(data: Path) -> bool:
 
 def read(data: Path, options: ReadOptions) -> Corpus:
     """Read every case that has a phase file."""
-    folder = data if data.is_dir() else data.parent
-    if not data.is_dir() and data.absolute().parent.name == "phase_annotations":
-        folder = data.absolute().parents[1]
-    procedure, paths = builtin("cholec80"), nearby(folder)
+    folder, paths = (data, nearby(data)) if data.is_dir() else _beside(data)
+    procedure = builtin("cholec80")
     phases, tools = _phase_files(data), numbered(paths, r"video([0-9]+)-tool\.txt")
     notes: list[str] = []
     videos = _videos(folder, paths, options.frames_fps, notes)
     notes += [
         f"{path} has no phase file, and is left out."
         for number, path in (tools | videos).items()
-        if number not in phases and data.is_dir()
+        if number not in phases
     ]
     cases = {}
     for number, path in phases.items():
@@ -79,6 +77,20 @@ def read(data: Path, options: ReadOptions) -> Corpus:
     return Corpus(procedure, cases, _SPLIT, notes)
 
 
+def _beside(phase_file: Path) -> tuple[Path, list[Path]]:
+    """Return the dataset's folder, and what it holds of this file's case in the usual places."""
+    folder = phase_file.parent
+    if folder.absolute().name == "phase_annotations":
+        folder = folder.absolute().parent
+    name = phase_file.name.casefold().partition("-")[0]
+    return folder, [
+        path
+        for path in nearby(folder)
+        if re.split(r"[-.]", path.name.casefold())[0] == name
+        and (path.parent == folder or path.parent.name.casefold() in {"tool_annotations", *COLLECTIONS})
+    ]
+
+
 def _phase_files(data: Path) -> dict[int, Path]:
     # Not from any subfolder: a recogniser's predictions have the same names, and must not pass for labels.
     paths = [path for path in nearby(data) if path.parent in (data, data / "phase_annotations")]
@@ -89,7 +101,8 @@ def _may_be_cholec80(path: Path) -> bool:
     """Other operations' labels, and tables of times, borrow the name. They are read as a user's own."""
     try:
         [table] = read_tables(path)
-        columns = _phase_columns(table, predicted=False)
+        sides = {heading.side for _, cells in table.top[:5] for heading in map(understand, cells) if heading}
+        columns = _phase_columns(table, predicted=PREDICTED in sides)
     except InputError:
         return True  # reading it will say what is wrong
     if columns["start"].unit != "frames" or columns.keys() & {"end", "duration"}:
@@ -136,7 +149,7 @@ def _phases(
         raise InputError(
             f"{path} has times, where the files beside it have a column Frame. Write them alike."
         )
-    rows = unrivalled(table, table.rows(), found, predicted) if table.top else ()
+    rows = unrivalled(table, table.rows(), found, predicted) if table.top else table.rows()
     columns = Columns.of(
         path, rows, ("Frame", "Phase"), [found[role].position for role in ("start", "label")]
     )
