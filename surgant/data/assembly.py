@@ -64,11 +64,15 @@ def assemble(findings: Findings, vocabulary: Vocabulary) -> Corpus:
         case: Case(case, {name: timelines[case][name] for name in order if name in timelines[case]})
         for case in natsorted(timelines)
     }
-    for group in findings.spans:
+    _record_clocks(cases, names, findings.spans)
+    return Corpus(Procedure(vocabulary.procedure_name, {name: tracks[name] for name in order}), cases)
+
+
+def _record_clocks(cases: dict[str, Case], names: Mapping[str, str], groups: Iterable[SpanColumns]) -> None:
+    for group in groups:
         if case := cases.get(names[group.case]):
             last_time = max(case.rows_end or 0, group.last_time or float(group.ends.max()))
             cases[case.name] = replace(case, label_fps=case.label_fps or group.rate, rows_end=last_time)
-    return Corpus(Procedure(vocabulary.procedure_name, {name: tracks[name] for name in order}), cases)
 
 
 def _join_parts(findings: Findings) -> None:
@@ -116,9 +120,9 @@ def _spellings(findings: Findings, vocabulary: Vocabulary) -> _Spellings:
             )
         again = f" ({count} times in all)" if count > 1 else ""
         with findings.problems.collecting(f"{places[written]}{again}"):
-            track, label = vocabulary.resolve(track_spelling, spelling)
-            keys[written] = (track, label_key(label or spelling))
-            alike[keys[written]][label or spelling] += count
+            track, name = vocabulary.resolve(track_spelling, spelling)
+            keys[written] = (track, label_key(name or spelling))
+            alike[keys[written]][name or spelling] += count
     if unknown := counts.keys() - keys.keys():
         findings.incomplete.update(
             group.case for group in findings.spans if any((group.track, x) in unknown for x in group.labels)
@@ -161,7 +165,7 @@ def _distinct(
                 found.setdefault(
                     (span.start, span.end, label), span if label == span.label else span._replace(label=label)
                 )
-    spans = {}
+    spans: dict[tuple[float, float, str], Span] = {}
     for sources in parts.values():
         (source, kept), *others = sources.items()
         for other, found in others:

@@ -95,19 +95,22 @@ def _refuse_long_labels(case: Case, video: VideoFacts) -> None:
         cause = "a part of the video is missing, or the labels count frames at a wrong rate (--label-fps)"
         if case.labelled_end > 30 * video.duration:
             cause = "the times are frames or milliseconds, or a spreadsheet turned mm:ss into hours"
-        raise InputError(f"{_lengths(case, video)}. Check whether {cause}.{_fitting(case, video)}")
+        lengths = _lengths(case.labelled_end, case, video)
+        raise InputError(f"{lengths}. Check whether {cause}.{_fitting(case, video)}")
 
 
 def _refuse_short_labels(case: Case, video: VideoFacts) -> None:
     """A recorder is often left running, so an early end is an error only if it fits a wrong unit or rate."""
-    share = case.labelled_end / video.duration
-    is_half = abs(share - 0.5) < 0.01  # as when frames at 25 a second are counted at 50
-    is_short = share < _LEAST_LABELLED_SHARE or is_half
+    end = case.labelled_end
+    is_half = abs(end / video.duration - 0.5) < 0.01  # as when frames at 25 a second are counted at 50
+    least_share = _LEAST_LABELLED_SHARE
     if has_unknown_rate(case.parts):
-        is_short = share < _LEAST_SHARE_OF_FRAMES or 0 < case.last_written_time < 0.1 * video.duration
-    if is_short and video.duration - case.labelled_end > SLACK_SECONDS:
+        if 0 < case.last_written_time < least_share * video.duration:
+            end = case.last_written_time  # a last row without an end has been stretched to the folder's
+        least_share = _LEAST_SHARE_OF_FRAMES
+    if (end < least_share * video.duration or is_half) and video.duration - end > SLACK_SECONDS:
         raise InputError(
-            f"{_lengths(case, video)}. Check the labels' unit and frame rate (--label-fps), and that the "
+            f"{_lengths(end, case, video)}. Check the labels' unit and frame rate (--label-fps), and that the "
             "files are parts of this case. If all is right, label the rest or cut the video."
             f"{_fitting(case, video)}"
         )
@@ -124,10 +127,10 @@ def _fitting(case: Case, video: VideoFacts) -> str:
     return ""
 
 
-def _lengths(case: Case, video: VideoFacts) -> str:
+def _lengths(end: float, case: Case, video: VideoFacts) -> str:
     parts = f" (in {len(case.parts)} parts)" if len(case.parts) > 1 else ""
     return (
-        f"the labels end at {format_time(case.labelled_end)}, "
+        f"the labels end at {format_time(end)}, "
         f"but {case.parts[0]}{parts} ends at {format_time(video.duration)}"
     )
 

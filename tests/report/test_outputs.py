@@ -3,6 +3,7 @@ import hashlib
 import html
 import json
 import re
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -72,9 +73,14 @@ def test_the_five_outputs_agree(tmp_path):
         assert sentence["text"] in page
 
 
+def accepted(folder):
+    """The timeline, once a person has saved it as labels."""
+    return read_corpus(shutil.copy(folder / "timeline.csv", folder / "annotations.csv"))
+
+
 def test_the_csv_reads_back_as_a_case(tmp_path):
     write_report(REPORT, tmp_path)
-    tracks = read_corpus(tmp_path).cases["case 1"].tracks
+    tracks = accepted(tmp_path).cases["case 1"].tracks
     assert spans(tracks["phase"]) == [each for each in PHASES if each[2]]
     assert spans(tracks["instrument"]) == spans(REPORT.timelines["instrument"])
 
@@ -97,7 +103,7 @@ def test_awkward_text_stays_text(tmp_path):
 
     cells = [cell for row in csv.reader(read(tmp_path, "timeline.csv").splitlines()) for cell in row]
     assert not any(cell.startswith("=") for cell in cells)
-    assert spans(read_corpus(tmp_path).cases[name].tracks["phase"]) == spans(report.timelines["phase"])
+    assert spans(accepted(tmp_path).cases[name].tracks["phase"]) == spans(report.timelines["phase"])
 
 
 def test_no_output_names_a_place_on_this_machine_and_each_gives_the_notices(tmp_path):

@@ -164,7 +164,7 @@ def _side_by_side(header: list[str], above: list[str], headings: _Headings, pred
 def _titles_above(above: list[str], starts: list[int], width: int) -> dict[int, str]:
     """A title stands over the first of its columns, as a merged cell does, or over each."""
     firsts = [at for at, cell in enumerate(above[:width]) if cell and (not at or cell != above[at - 1])]
-    titles = {}
+    titles: dict[int, str] = {}
     for first, after in zip(firsts, [*firsts[1:], width], strict=False):
         if sum(first <= start < after for start in starts) == 1:
             titles |= dict.fromkeys(range(first, after), above[first])
@@ -172,7 +172,8 @@ def _titles_above(above: list[str], starts: list[int], width: int) -> dict[int, 
 
 
 def _titles_within(header: list[str], known: _Headings) -> tuple[dict[int, str], _Headings]:
-    titles, headings = {}, dict(known)
+    titles: dict[int, str] = {}
+    headings = dict(known)
     for position, cell in enumerate(header):
         text = cell[:100]
         for gap in re.finditer(r"[\s_:-]+", "" if position in known else text):
