@@ -80,7 +80,9 @@ class SpanColumns:
     def __iter__(self) -> Iterator[Span]:
         confidences = [math.nan] * len(self.labels) if self.confidences is None else self.confidences.tolist()
         columns = (self.starts.tolist(), self.ends.tolist(), self.labels, self.spots, confidences)
+        before = math.nan
         for start, end, label, spot, confidence in zip(*columns, strict=True):
+            start, before = before if start == before else start, end  # one object for both saves memory
             known = None if math.isnan(confidence) else confidence
             yield Span(
                 self.case, self.track, start, end, label, Place(self.source, spot), known, self.subject
