@@ -110,8 +110,8 @@ def _refuse_short_labels(case: Case, video: VideoFacts) -> None:
         least_share = _LEAST_SHARE_OF_FRAMES
     if (end < least_share * video.duration or is_half) and video.duration - end > SLACK_SECONDS:
         raise InputError(
-            f"{_lengths(end, case, video)}. Check the labels' unit and frame rate (--label-fps), and that the "
-            "files are parts of this case. If all is right, label the rest or cut the video."
+            f"{_lengths(end, case, video)}. Check the labels' unit and frame rate (--label-fps), and that "
+            "the files are parts of this case. If all is right, label the rest or cut the video."
             f"{_fitting(case, video)}"
         )
 
