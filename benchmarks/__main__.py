@@ -19,6 +19,7 @@ BENCHMARKS = {
     "scaling": (),
     "tuning_memory": (),
     "inspect_scaling": (),
+    "sheet_memory": (),
     "workflow_speed": (),
     "watch": ("clip",),
     "report_scale": ("model", "clip"),

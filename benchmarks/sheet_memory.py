@@ -1,9 +1,8 @@
 """The memory and CPU time that reading a synthetic sheet at the limit of 100 MB takes.
 
-Usage: python -m benchmarks.sheet_memory {stretches,frames}
+Usage: python -m benchmarks.sheet_memory
 """
 
-import argparse
 import itertools
 import resource
 import sys
@@ -30,24 +29,22 @@ def frames() -> Iterator[str]:
         yield f"case_{case},{n},step {n // 5000}\n"
 
 
-def main() -> None:
-    kinds = {"stretches": stretches, "frames": frames}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=kinds)
-    kind = parser.parse_args().kind
+def measure(lines: Iterator[str], label_fps: float | None) -> str:
+    """Write a sheet up to the limit, and read it. The peak is the whole process's."""
     with tempfile.TemporaryDirectory() as folder:
         size = rows = 0
         with Path(folder, "annotations.csv").open("w", newline="") as file:
-            for line in kinds[kind]():
+            for line in lines:
                 if (size := size + len(line)) > MAX_LABEL_BYTES:
                     break
                 rows += 1
                 file.write(line)
         start = time.process_time()
-        read_corpus(folder, label_fps=25 if kind == "frames" else None)
+        read_corpus(folder, label_fps=label_fps)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(f"{rows:,} rows: {peak / 1e6:.0f} MB at the peak, {time.process_time() - start:.0f} s of CPU")
+    return f"{rows:,} rows, {peak / 1e6:.0f} MB at the peak, {time.process_time() - start:.0f} s of CPU"
 
 
 if __name__ == "__main__":
-    main()
+    print("A row for each frame:", measure(frames(), 25))  # the smaller peak first
+    print("A segment in each row:", measure(stretches(), None))

@@ -23,13 +23,11 @@ def parse_time(text: str, frame_rate: float | None = None) -> float:
     """Read `90.5`, `90,5`, `1:30`, `0:01:30.5`, `1m30s` or, given a rate, the timecode `00:01:30:12`."""
     text = " ".join(text.split())
     spelling = text.casefold().removeprefix("0 days ")  # as pandas writes a length of time
-    if grouped := _THOUSANDS.fullmatch(spelling):
-        spelling = spelling.replace(grouped[1] or " ", "")
+    if (number := parse_number(spelling)) is not None:
+        return within_limit(number, text)
     spelling = spelling.replace(",", ".")
     if timecode := TIMECODE.fullmatch(spelling):
         return parse_time(timecode[1]) + _frames_as_seconds(int(timecode[2]), frame_rate, text)
-    if _SECONDS.fullmatch(spelling):
-        return within_limit(float(spelling), text)
     if spelling and (match := _CLOCK.fullmatch(spelling) or _WITH_UNITS.fullmatch(spelling)):
         # Decimal arithmetic, so that 1:30.1 and 90.1 are the same float.
         hours, minutes, seconds = (Decimal(part or 0) for part in match.groups())
@@ -37,6 +35,15 @@ def parse_time(text: str, frame_rate: float | None = None) -> float:
     raise InputError(
         f"{text[:40]!r} is not a time. Write the time since the video's start as seconds, mm:ss or hh:mm:ss."
     )
+
+
+def parse_number(text: str) -> float | None:
+    """Read `90.5`, `90,5`, `9.05e1` or `1 234`, in any unit, or return None."""
+    spelling = " ".join(text.casefold().split())
+    if grouped := _THOUSANDS.fullmatch(spelling):
+        spelling = spelling.replace(grouped[1] or " ", "")
+    spelling = spelling.replace(",", ".")
+    return float(spelling) if _SECONDS.fullmatch(spelling) else None
 
 
 def within_limit(seconds: float, written: str) -> float:

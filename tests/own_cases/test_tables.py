@@ -33,6 +33,8 @@ SECOND = [(0, 10, "access"), (10, 50, "closure")]
         ("op1.tsv", ("frame_id", "label"), lambda frame: frame + 1),
         ("OP1_phases.csv", ("FrameNo", "Class"), lambda frame: frame),
         ("labels_op1.csv", ("frame_idx", "phase_gt"), lambda frame: float(frame)),
+        ("op1.csv", ("frame", "phase"), lambda frame: f"{frame:.5e}"),
+        ("op1.csv", ("time (ms)", "phase"), lambda frame: f"{frame * 200:,}".replace(",", " ")),
         ("op1.mp4.csv", ("image", "phase"), lambda frame: f"op1/frame_{frame:06}.png"),
         ("op1-phase.txt", ("time_sec", "surgical phase"), lambda frame: frame / 5),
         ("labels/op1.csv", ("t", "y_true"), lambda frame: frame / 5),
@@ -156,6 +158,17 @@ def test_a_legend_names_the_ids_and_a_list_of_videos_gives_rates_and_lengths(tmp
 )
 def test_cases_or_labels_side_by_side(tmp_path, table):
     assert segments(write_table(tmp_path / "steps.csv", table)) == OP1 | {"op2": SECOND}
+
+
+@pytest.mark.parametrize(
+    ("above", "header", "remedy"),
+    [
+        (("", "op1", "", "op2"), ("Schritt", "Start", "End", "Start", "End"), "Head the column before them"),
+        (("", "", "op1", "", "op2"), ("Phase", "End", "Start", "End", "Start"), "above its first column"),
+    ],
+)
+def test_columns_side_by_side_that_are_not_clear(tmp_path, above, header, remedy):
+    assert remedy in refusal(write_table(tmp_path / "day 1.csv", [above, header, ("open", 5, 5, 5, 5)]))
 
 
 def test_two_annotators_side_by_side_are_not_two_cases(tmp_path):

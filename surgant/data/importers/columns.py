@@ -106,8 +106,11 @@ def _columns(
         if role in LABEL_ROLES and role not in labels:
             continue
         if others and headings[first].rank == headings[others[0]].rank and role != "shift":
+            remedy = "Rename one."
+            if role in _TIME_ROLES:
+                remedy = "Keep one or, if they are different cases', write each case above its first column."
             raise InputError(
-                f"both {header[first]!r} and {header[others[0]]!r} could be the {role}. Rename one."
+                f"both {header[first]!r} and {header[others[0]]!r} could be the {role}. {remedy}"
             )
         columns[role] = Column(first, headings[first].unit, headings[first].side)
     # Beside a case, a file may be one of its parts. Beside an end, an offset may move the times.
@@ -148,6 +151,8 @@ def _side_by_side(header: list[str], above: list[str], headings: _Headings, pred
     if len(set(titles.values())) < 2:
         return []
     shared = {at: heading for at, heading in headings.items() if at not in titles}
+    if any(heading.role in _TIME_ROLES for heading in shared.values()):
+        return []
     blocks = []
     for title in dict.fromkeys(titles.values()):
         own = {at: heading for at, heading in headings.items() if titles.get(at) == title}
@@ -155,6 +160,12 @@ def _side_by_side(header: list[str], above: list[str], headings: _Headings, pred
         own |= {at: heading for at, heading in shared.items() if heading.role not in roles}
         if columns := _columns(header, _of_side(own, predicted), needs_label=False):
             blocks.append(Block(columns, title))
+    has_names = any(heading.role in ("case", *LABEL_ROLES) for heading in headings.values())
+    if blocks and not has_names and min(titles):
+        raise InputError(
+            f"it has times for {quoted([title for _, title in blocks])}. Head the column before them `label` if "
+            "those are cases, or `case` if they are labels."
+        )
     # With both a case and a label, the titles would be something else, such as annotators.
     if any("case" in columns and not columns.keys().isdisjoint(LABEL_ROLES) for columns, _ in blocks):
         return []

@@ -11,10 +11,11 @@ from surgant.data.importers.findings import Findings, Place, tidy, tidy_case
 from surgant.data.importers.headings import LABEL_ROLES, UNITS, words_of
 from surgant.data.importers.sheet_clock import on_case_clocks
 from surgant.data.importers.sheet_spans import CaseRows, add_spans
-from surgant.data.importers.time_cells import PLAIN_NUMBER, TimeCells
+from surgant.data.importers.time_cells import TimeCells
 from surgant.data.table import Table
 from surgant.data.text import Row, undo_spreadsheet_safe
 from surgant.data.vocabulary import DEFAULT_TRACK, track_name, usual_spelling
+from surgant.times import parse_number
 
 _TIME_ROLES = ("start", "end", "duration")
 _CLOCK_ROLES = ("part", "start_part", "end_part", "file", "fps")
@@ -149,5 +150,5 @@ class _BlockReader:
 
 def _confidence(text: str) -> float:
     """Return the probability in a report's timeline. Anything else under that heading is an extra column."""
-    number = float(text.replace(",", ".")) if PLAIN_NUMBER.fullmatch(text) else math.nan
-    return number if number <= 1 else math.nan
+    number = parse_number(text)
+    return number if number is not None and number <= 1 else math.nan

@@ -13,9 +13,9 @@ from surgant.data.case_names import ByCase, media_name, without_video_suffix
 from surgant.data.checks import SLACK_SECONDS
 from surgant.data.importers.findings import Findings
 from surgant.data.importers.sheet_spans import CaseRows, TimedRows
-from surgant.data.importers.time_cells import PLAIN_NUMBER, TimeCells
+from surgant.data.importers.time_cells import TimeCells
 from surgant.data.label_rate import Claim
-from surgant.times import MAX_CASE_SECONDS
+from surgant.times import MAX_CASE_SECONDS, parse_number
 from surgant.video.parts import part_numbers
 
 _PART_NUMBER = re.compile(r"(?:part|p)?[\W_]*(\d{1,6})(?:[.,]0+)?", re.IGNORECASE)
@@ -52,7 +52,7 @@ def _reach(rows: CaseRows) -> float:
 
 def _stated_rate(rows: CaseRows, source: str) -> float | None:
     cells = set(rows.clock.get("fps", ())) - {""}
-    rates = {float(cell.replace(",", ".")) if PLAIN_NUMBER.fullmatch(cell) else 0 for cell in cells}
+    rates = {parse_number(cell) or 0 for cell in cells}
     if len(rates) > 1 or 0 in rates:
         raise InputError(
             f"{source} gives {rows.case} the frame rate {' and '.join(sorted(cells))}. Give one."

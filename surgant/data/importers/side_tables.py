@@ -8,9 +8,9 @@ from surgant import InputError
 from surgant.data.case_names import ByCase
 from surgant.data.importers.findings import Findings, StatedVideo, tidy
 from surgant.data.importers.headings import LABEL_ROLES, understand, words_of
-from surgant.data.importers.time_cells import PLAIN_NUMBER
 from surgant.data.table import Table, read_tables
 from surgant.data.vocabulary import DEFAULT_TRACK
+from surgant.times import parse_number
 
 _MAX_BYTES = 1_000_000
 _MEANINGS = {"meaning", "name", "description", "label"}
@@ -72,4 +72,4 @@ def _videos(table: Table) -> list[tuple[str, StatedVideo]]:
 
 def _number(cells: list[str], position: int | None) -> float:
     cell = cells[position] if position is not None and position < len(cells) else ""
-    return float(cell.replace(",", ".")) if PLAIN_NUMBER.fullmatch(cell) else 0
+    return parse_number(cell) or 0

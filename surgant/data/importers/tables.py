@@ -15,6 +15,7 @@ from surgant.data.table import Table, read_tables
 
 REPORT_HEADER = ["case", "start", "end", "label", "track", "confidence"]
 
+_UNNAMED_SHEET = re.compile(r"(?:Sheet|Tabelle|Feuil|Hoja|Foglio|Blad|Planilha|Arkusz|Лист) ?\d+")
 _TIME = re.compile(r"\d[\d:.,]{0,30}")
 
 
@@ -102,8 +103,8 @@ def _case(table: Table, findings: Findings) -> str:
         return table.sheet
     if case := videos.case_of_file(table.path):
         return case
-    if table.sheet and re.search(r"\d", table.sheet) and not re.fullmatch(r"[A-Z][a-z]{4,}\d+", table.sheet):
-        return table.sheet  # but not `Sheet1` or `Tabelle1`
+    if re.search(r"\d", table.sheet) and not _UNNAMED_SHEET.fullmatch(table.sheet):
+        return table.sheet
     name = without_role(table.path.stem)
     is_plain = all(map(understand, filter(None, table.header)))  # so no other column can hold the case
     if findings.is_alone and is_plain and not name and len(videos.recordings) == 1:

@@ -8,10 +8,9 @@ from surgant import InputError
 from surgant.data.checks import SLACK_SECONDS
 from surgant.data.importers.findings import Findings, Place
 from surgant.data.workbook import HoursAndMinutes
-from surgant.times import TIMECODE, parse_time
+from surgant.times import TIMECODE, parse_number, parse_time
 from surgant.video.parts import FRAME_SUFFIXES
 
-PLAIN_NUMBER = re.compile(r"\d{1,20}(?:[.,]\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d?([.,])\d{3}")
 _DECIMAL_MARK = re.compile(r"[.,](?=\d+$)")
 _WHOLE_MINUTES = re.compile(r"(\d\d?:\d\d):00")
@@ -43,14 +42,15 @@ class TimeCells:
                 self._doubtful.setdefault(doubtful[1], (Place(self._source, row), text))
             elif mark := _DECIMAL_MARK.search(text):
                 self._decimal_marks.add(mark[0])
-            if PLAIN_NUMBER.fullmatch(text):
-                number = float(text.replace(",", "."))
+            if (parsed := parse_number(text)) is not None:
+                number = parsed
                 self._has_fractions |= not number.is_integer()
             elif unit == "frames" and (picture := _picture_number(text)):
                 number = float(picture)
             else:
+                seconds = self._clock(text, unit, case)
                 self._clocked.add(role)
-                return self._clock(text, unit, case)
+                return seconds
         if number:
             self._counted.add(role)
         return round(number * _UNIT_SECONDS[unit], 6) if unit in _UNIT_SECONDS else number
@@ -70,7 +70,7 @@ class TimeCells:
         """After the last cell, report a mark that the other cells suggest is a thousands separator."""
         for mark, (place, text) in self._doubtful.items():
             other_marks = self._decimal_marks if mark == "," else self._decimal_marks & {","}
-            if (other_marks and mark not in self._decimal_marks) or set(self._units.values()) == {"frames"}:
+            if (other_marks or self.unit == "frames") and mark not in self._decimal_marks:
                 self._findings.problems.add(
                     f"{place}: {text} could be {text.replace(mark, '')} or {text.replace(mark, '.')}. "
                     "Write all times with a decimal point and no thousands separator."
