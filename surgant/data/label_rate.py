@@ -44,7 +44,7 @@ class LabelRate:
         """Return the flag or a file's `own` rate, for numbers that reach `count` in a case of `duration`."""
         if self.fps is None:
             return own
-        if duration and count:
+        if duration and count > 0:
             with_flag, without = (abs(math.log(count / rate / duration)) for rate in (self.fps, own))
             # A video may have been saved at another rate, so only a plain misfit overrules the flag.
             is_meant = with_flag <= without or (claim == Claim.FRAMES and (with_flag < 0.4 or without > 0.1))

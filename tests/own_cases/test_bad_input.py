@@ -56,6 +56,7 @@ ODD = [
         "_",
     ),
     *("case", "start", "end", "step", "track", "Time", "STOP", "POINT", "frame", "hh:mm", "outside", "../.."),
+    *("part", "fps", "duration", "file", "unit", "offset", "prediction", "1e99", "1.mp4"),
 ]
 
 
@@ -84,7 +85,33 @@ def write_procedure(folder, rows):
     return path
 
 
-@pytest.mark.parametrize("write", [*files.WRITERS, write_procedure])
+def write_samples(folder, rows):
+    samples = [(frame, "ab"[frame > 5], "ab"[frame > 7], 25) for frame in range(14)]
+    return files.write_table(folder / "op1.csv", [("frame", "label", "pred", "fps"), *samples])
+
+
+def write_across(folder, rows):
+    table = [("", "a", "", "b"), ("Phase", *("Start", "End") * 2), ("x", 0, 5, 0, 9), ("y", 5, 7, 9, 12)]
+    return files.write_table(folder / "steps.csv", table)
+
+
+def write_in_parts(folder, rows):
+    for number in (1, 2):
+        files.write_video(folder / "a" / f"{number}.mp4", 3)
+    header = ("case", "start_part", "start", "end_part", "end", "label")
+    return files.write_csv(folder, [("a", 1, 0, 1, 2, "x"), ("a", 1, 2, 2, 3, "y")], header)
+
+
+def write_pictures(folder, rows):
+    tag = '<image id="{0}" name="{0}1.png"><tag label="x"><attribute name="v">p{0}</attribute></tag></image>'
+    text = files.cvat("a", "".join(map(tag.format, range(3))), "<stop_frame>2</stop_frame>")
+    (path := folder / "annotations.xml").write_text(text)
+    return path
+
+
+@pytest.mark.parametrize(
+    "write", [*files.WRITERS, write_procedure, write_samples, write_across, write_in_parts, write_pictures]
+)
 def test_fuzzing(tmp_path, write):
     path, rng, refused = write(tmp_path, ROWS), random.Random(0), 0
     content = path.read_bytes()

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from surgant.data.importers import sheet
 from surgant.data.read import read_corpus
 from tests.layouts import write_lines
 from tests.own_cases.files import (
@@ -180,9 +181,9 @@ def test_two_annotators_side_by_side_are_not_two_cases(tmp_path):
 def test_a_worksheet_for_each_case(tmp_path):
     book = openpyxl.Workbook()
     for title, rows in {"op1": PHASES, "op2": SECOND}.items():
-        sheet = book.create_sheet(title)
+        worksheet = book.create_sheet(title)
         for row in (HEADER[1:], *rows):
-            sheet.append(row)
+            worksheet.append(row)
     book.save(tmp_path / "phases.xlsx")
     assert segments(tmp_path) == OP1 | {"op2": SECOND}
 
@@ -232,3 +233,9 @@ def test_a_long_sheet_is_not_held_as_rows(tmp_path, labels_last, bytes_a_row):
     tracemalloc.stop()
     assert sum(len(case.tracks["phase"]) for case in cases.values()) == count // labels_last
     assert peak < bytes_a_row * count
+
+
+def test_a_sheet_past_the_limit_on_cases_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(sheet, "MAX_CASES", 2)
+    assert len(segments(write_csv(tmp_path, [(case, 0, 1, "open") for case in "aAb"]))) == 2
+    assert "limit of 2 cases" in refusal(write_csv(tmp_path, [(case, 0, 1, "open") for case in "abc"]))

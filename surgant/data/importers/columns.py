@@ -163,8 +163,8 @@ def _side_by_side(header: list[str], above: list[str], headings: _Headings, pred
     has_names = any(heading.role in ("case", *LABEL_ROLES) for heading in headings.values())
     if blocks and not has_names and min(titles):
         raise InputError(
-            f"it has times for {quoted([title for _, title in blocks])}. Head the column before them `label` if "
-            "those are cases, or `case` if they are labels."
+            f"it has times for {quoted([title for _, title in blocks])}. Head the column before them "
+            "`label` if those are cases, or `case` if they are labels."
         )
     # With both a case and a label, the titles would be something else, such as annotators.
     if any("case" in columns and not columns.keys().isdisjoint(LABEL_ROLES) for columns, _ in blocks):

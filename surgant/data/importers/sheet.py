@@ -17,6 +17,8 @@ from surgant.data.text import Row, undo_spreadsheet_safe
 from surgant.data.vocabulary import DEFAULT_TRACK, track_name, usual_spelling
 from surgant.times import parse_number
 
+MAX_CASES = 50_000  # in one sheet; each takes some kilobytes, however few its rows
+
 _TIME_ROLES = ("start", "end", "duration")
 _CLOCK_ROLES = ("part", "start_part", "end_part", "file", "fps")
 _UNLABELLED = {"", "-", "n/a", "unlabelled", "unlabeled"}
@@ -37,6 +39,10 @@ def read_sheet(
                 findings.report(Place(table.source, number), reader.case_of(cells), error)
                 if findings.problems.is_full:
                     return
+            if len(reader.cases) > MAX_CASES:
+                raise InputError(
+                    f"{table.source} is past the limit of {MAX_CASES:,} cases a sheet. Split it."
+                )
     for reader in readers:
         reader.close()
 
@@ -57,6 +63,7 @@ class _BlockReader:
         self._time_columns = [(role, at[role]) for role in units]
         self._label_columns = [at[role] for role in self._label_roles]
         self._clock_columns = [(role, at[role]) for role in _CLOCK_ROLES if role in at]
+        self.cases: set[tuple[str, ...]] = set()
         self._labels: dict[str, str] = {}
         self._by_spelling: dict[tuple[str, str], CaseRows] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
@@ -116,6 +123,7 @@ class _BlockReader:
                 key, CaseRows(case, tracks, [role for role, _ in self._time_columns])
             )
             self._by_spelling[spelling] = group
+            self.cases.add(key[0])
         self._counts[spelling] += 1
         return group
 

@@ -88,6 +88,7 @@ def _rate(rows: CaseRows, roles: Sequence[str], are_bare: bool, source: str, fin
     if are_bare and findings.label_rate.fps:
         return findings.label_rate.take() or 0
     is_partial = "start" not in roles or bool(rows.clock.keys() - {"fps", "file"})
+    # Frames within a part, or lengths in frames, cannot be compared with the case's length.
     return findings.frame_rate(source, rows.case, 0 if is_partial else count, are_the_videos=is_partial)
 
 
@@ -112,7 +113,7 @@ def _across_parts(
     last = "end_part" if "end_part" in rows.clock else first
     cells = set(rows.clock[first]) | set(rows.clock[last])
     is_numbered = first != "file" and any(map(_PART_NUMBER.fullmatch, cells))
-    is_named = any(without_video_suffix(cell) != cell for cell in cells)
+    is_named = len(cells) > 1 and any(without_video_suffix(cell) != cell for cell in cells)
     video = findings.videos.facts(rows.case)
     part_starts = dict(video.part_starts) if video else {}
     parts = {cell: _part(cell, list(part_starts), is_numbered) for cell in cells}
@@ -123,7 +124,7 @@ def _across_parts(
         is_first = len(cells) == 1 and max(numbers, default=0) <= 1 and len(part_starts) < 2
         if is_first or not (is_numbered or is_named or any(parts.values())):  # such as a part of the body
             return starts, ends
-        lacking = min(cell for cell in cells if not parts[cell] or len(part_starts) < 2 < len(cells) + 1)
+        lacking = min((cell for cell in cells if not parts[cell]), default=max(cells))
         raise InputError(
             f"{source}: under {headings[first]!r}, the times of {rows.case} may restart in each part, and "
             f"its part {lacking!r} is not there. Put all its parts in a folder of its name or, if the times "

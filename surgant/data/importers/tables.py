@@ -51,18 +51,13 @@ def _read_table(table: Table, findings: Findings) -> bool:
         )
         return False
     columns, title = blocks[0]
-    is_named = "case" in columns or (title and not columns.keys().isdisjoint(LABEL_ROLES))
-    case = "" if is_named else _case(table, findings)
-    videos = findings.videos
-    if (
-        is_named
-        and title
-        and "case" not in columns
-        and videos.case_of_file(table.path)
-        and not videos.has(title)
-    ):
-        titles = quoted([block.title for block in blocks])
-        raise InputError(f"{table.source} gives one case several sets of times ({titles}). Keep one.")
+    case = ""
+    if "case" not in columns and title and not columns.keys().isdisjoint(LABEL_ROLES):  # the titles are cases
+        if findings.videos.case_of_file(table.path) and not findings.videos.has(title):
+            titles = quoted([block.title for block in blocks])
+            raise InputError(f"{table.source} gives one case several sets of times ({titles}). Keep one.")
+    elif "case" not in columns:
+        case = _case(table, findings)
     rows = table.rows(len(columns))
     if table.header and not title:
         rows = unrivalled(table, rows, columns, findings.predicted)

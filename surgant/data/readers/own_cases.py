@@ -44,7 +44,7 @@ def read(data: Path, options: ReadOptions) -> Corpus:
     unread = _import(data, files, findings)
     if not findings.spans and not findings.problems.count:
         return _without_labels(data, files, unread, findings, options)
-    _note_unread(data, unread, findings)
+    _note_unread(data, _meant_as_labels(unread, findings), findings)
     corpus = Corpus(Procedure("operation", {}), {})
     with findings.problems.collecting():  # without its procedure, a sheet would show faults that it has not
         corpus = assemble(findings, Vocabulary(_own_procedure(folder), options.procedure))
@@ -144,26 +144,20 @@ def _meant_as_labels(paths: list[Path], findings: Findings) -> list[Path]:
 
 
 def _note_unread(data: Path, unread: list[Path], findings: Findings) -> None:
-    if missed := _meant_as_labels(unread, findings):
-        findings.notes.append(
-            f"Not read: {_with_reasons(missed, findings)}. Tables in subfolders count only if {data} itself "
-            "has no labels."
-        )
+    if unread:
+        note = f"Not read: {_with_reasons(unread, findings)}."
+        if findings.spans and any(path.parent != data for path in unread):
+            note += f" Tables in subfolders count only if {data} itself has no labels."
+        findings.notes.append(note)
 
 
 def _without_labels(
     data: Path, files: list[Path], unread: list[Path], findings: Findings, options: ReadOptions
 ) -> Corpus:
     """Return the videos as cases, if that will do and no file looks like labels that cannot be read."""
-    missed = [
-        path for path in _meant_as_labels(unread, findings) if path.name != _REPORT and path.parent == data
-    ]
-    if (
-        not options.needs_labels
-        and not missed
-        and data not in files
-        and (cases := _videos(data, findings, options))
-    ):
+    missed = (path for path in _meant_as_labels(unread, findings) if path.parent == data)
+    will_do = not options.needs_labels and data not in files and all(path.name == _REPORT for path in missed)
+    if will_do and (cases := _videos(data, findings, options)):
         _note_unread(data, unread, findings)
         findings.notes.append(f"{data} has no labels yet. {_EXPECTED}")
         return Corpus(Procedure("operation", {}), cases, notes=findings.notes)
