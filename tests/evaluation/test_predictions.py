@@ -1,12 +1,15 @@
+import json
+
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
 from surgant import InputError
+from surgant.cli.main import main
 from surgant.evaluation import evaluate, predicted_timelines
 from tests.evaluation.folders import CASES, question_rows, write_labels, write_rows
 from tests.layouts import write_endovis, write_pitvis_change_points
-from tests.own_cases.files import write_video
+from tests.own_cases.files import write_table, write_video
 
 FPS = 0.1
 
@@ -161,3 +164,12 @@ def test_the_questions_are_trimmed_to_the_video_as_the_targets_are(tmp_path, cap
     (data / "a.mp4").write_text("damaged")
     assert max(row["time"] for row in question_rows(data, data) if row["case"] == "a") == 11
     assert "follow the labels alone" in caplog.text
+
+
+def test_the_command_scores_the_predicted_column_at_its_own_rate(data, tmp_path, capsys):
+    rows = [(frame, "open" if frame < 840 else "cut", "open" if frame < 600 else "cut") for frame in range(2400)]
+    log = write_table(tmp_path / "a4.csv", [("frame", "prediction", "label"), *rows])
+    command = ["evaluate", "--data", str(data), "--predictions", str(log), "--json", "--label-fps"]
+    assert main([*command, "5"]) == 0
+    assert json.loads(capsys.readouterr().out)["rows"]["frame"]["phase_accuracy"] == pytest.approx(90)
+    assert main([*command, "25"]) == 2 and "--label-fps 5 would fit" in capsys.readouterr().err

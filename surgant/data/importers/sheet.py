@@ -98,13 +98,14 @@ class _BlockReader:
             for role, position in self._time_columns
         ]
         labels = [self._label(cells[position]) for position in self._label_columns] or [self._title]
+        clock = [(role, tidy(cells[position])) for role, position in self._clock_columns]
         group.rows.append(number)
         group.times.extend(times)
         group.labels.extend(labels)
         if "confidence" in at:
             group.confidences.append(_confidence(cells[at["confidence"]]))
-        for role, position in self._clock_columns:
-            group.clock.setdefault(role, []).append(tidy(cells[position]))
+        for role, cell in clock:
+            group.clock.setdefault(role, []).append(cell)
 
     def _label(self, cell: str) -> str:
         if (label := self._labels.get(cell)) is None:
@@ -151,7 +152,8 @@ class _BlockReader:
         for (key, _), group in self._groups.items():
             group.case = usual_spelling(spellings[key])
         headings = {role: self._table.header[position] for role, position in self._clock_columns}
-        for timed in on_case_clocks(list(self._groups.values()), self._times, headings, source, findings):
+        cases = [group for group in self._groups.values() if group.rows]  # all of a case's may have been bad
+        for timed in on_case_clocks(cases, self._times, headings, source, findings):
             if not findings.problems.is_full:
                 add_spans(timed, source, findings)
 

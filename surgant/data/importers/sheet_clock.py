@@ -70,7 +70,7 @@ def _are_frames(
     known = [(rows, duration) for rows in cases if (duration := findings.duration(rows.case))]
     count, duration = sum(_reach(rows) for rows, _ in known), sum(duration for _, duration in known)
     if flag.fps:
-        if max(map(_reach, cases)) > MAX_CASE_SECONDS:
+        if max(map(_reach, cases), default=0) > MAX_CASE_SECONDS:
             return True
         return flag.choose(source, 1, Claim.SECONDS, count, duration) != 1
     if not duration:
