@@ -167,7 +167,9 @@ def test_the_questions_are_trimmed_to_the_video_as_the_targets_are(tmp_path, cap
 
 
 def test_the_command_scores_the_predicted_column_at_its_own_rate(data, tmp_path, capsys):
-    rows = [(frame, "open" if frame < 840 else "cut", "open" if frame < 600 else "cut") for frame in range(2400)]
+    rows = [
+        (frame, "open" if frame < 840 else "cut", "open" if frame < 600 else "cut") for frame in range(2400)
+    ]
     log = write_table(tmp_path / "a4.csv", [("frame", "prediction", "label"), *rows])
     command = ["evaluate", "--data", str(data), "--predictions", str(log), "--json", "--label-fps"]
     assert main([*command, "5"]) == 0

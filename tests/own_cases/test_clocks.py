@@ -86,7 +86,7 @@ def test_a_column_of_frame_rates(tmp_path):
 
 @pytest.mark.parametrize(
     ("heading", "harmless", "changing"),
-    [("Video offset (s)", "0.0", "-12.5"), ("offset", "0:00", "0:30"), ("time unit", "s", "ms")],
+    [("Video offset (s)", "0.0", "-12.5"), ("Time offset (s)", "0:00", "0:30"), ("time unit", "s", "ms")],
 )
 def test_a_column_that_shifts_or_scales_the_times_is_named(tmp_path, heading, harmless, changing):
     assert segments(write_csv(tmp_path, [(*row, harmless) for row in IN_SECONDS], (*HEADER, heading))) == OP1

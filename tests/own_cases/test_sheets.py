@@ -59,6 +59,7 @@ def test_utf_8_is_never_taken_for_something_else(tmp_path, label):
         ("VideoID", "StartTime", "endtime", "Annotation"),
         ("Operation", "From", "To", "Activity"),
         ("File name", "Phase start", "Phase end", "Surgical phase label"),
+        ("Case", "Onset time", "Offset time", "Label"),
         ("Clip", "In", "Out", "Category"),
         ("Cases", "Time in", "Time out", "Task"),
         ("cases", "starts", "ends", "labels"),

@@ -97,7 +97,9 @@ def _columns(
 ) -> dict[str, Column] | None:
     ranked: dict[str, list[int]] = defaultdict(list)
     for position in sorted(headings, key=lambda at: headings[at].rank):
-        ranked[headings[position].role].append(position)
+        # An offset is an end only beside an onset. Else it may move the times.
+        is_shift = "offset" in words_of(header[position]) and not any("onset" in words_of(c) for c in header)
+        ranked["shift" if is_shift else headings[position].role].append(position)
     labels = _label_roles({role: headings[first].rank for role, (first, *_) in ranked.items()})
     if "start" not in ranked or (needs_label and not labels):
         return None
@@ -113,11 +115,9 @@ def _columns(
                 f"both {header[first]!r} and {header[others[0]]!r} could be the {role}. {remedy}"
             )
         columns[role] = Column(first, headings[first].unit, headings[first].side)
-    # Beside a case, a file may be one of its parts. Beside an end, an offset may move the times.
-    for role, source, words in (("file", "case", FILE_WORDS), ("shift", "end", ("offset",))):
-        for position in ranked.get(source, [])[1:]:
-            if words_of(header[position]).intersection(words):
-                columns.setdefault(role, Column(position))
+    for position in ranked.get("case", [])[1:]:  # beside a case, a file may be one of its parts
+        if words_of(header[position]).intersection(FILE_WORDS):
+            columns.setdefault("file", Column(position))
     if not columns.keys() & {"end", "duration"}:
         for position, cell in enumerate(header):
             if position not in headings and any(map(_LIKE_AN_END.match, words_of(cell))):

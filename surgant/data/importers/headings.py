@@ -14,8 +14,8 @@ PREDICTED, TRUE = "predicted", "true"
 FILE_WORDS = ("video", "vid", "recording", "filename", "file", "clip")
 _NAMES = {
     "case": (
-        *("case", "video", "vid", "operation", "op", "surgery", "recording", "filename", "file"),
-        *("procedure", "patient", "clip"),
+        *("case", "video", "vid", "operation", "surgery", "recording", "filename", "file"),
+        *("procedure", "patient", "clip", "op"),
     ),
     "label": (
         *("label", "annotation", "activity", "action", "stage", "event", "class", "category", "task"),
@@ -49,7 +49,7 @@ _QUALIFIERS = {
 }
 _NUMBERING = {"id", "number", "num", "no", "nr", "index", "idx"}
 _NAME_FILLERS = {"name", "surgical", "of", "path", "current", *_NUMBERING}
-_CLOCKS = {"time", "timestamp", "timecode"}
+_CLOCKS = {"time", "timestamp", "timecode", "stamp", "pts"}
 _TIME_FILLERS = {"t", "m", "ff", "fff", "in", "at", "of", "segment", *TRACK_COLUMNS, *_CLOCKS, *_NUMBERING}
 _PICTURES = {"frame", "image", "img", "picture"}
 _SHIFTS = {"offset", "shift", "delay", "sync"}
