@@ -3,20 +3,22 @@
 import ctypes
 import os
 import platform
+import re
 
 import joblib
-import psutil
 import torch
+
+from surgant.training.launcher import launcher
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
 def use_all_cores() -> None:
     """Undo the limit of one thread that `accelerate launch` sets when the user has asked for none."""
-    launcher = psutil.Process().parent()
-    if "ACCELERATE_MIXED_PRECISION" not in os.environ or launcher is None:
+    parent = launcher()
+    if not parent or "OMP_NUM_THREADS" in parent.environ():
         return
-    if "OMP_NUM_THREADS" not in launcher.environ() and "threads" not in " ".join(launcher.cmdline()):
+    if not any(re.match(r"--num.cpu.threads", word) for word in parent.cmdline()):
         cores = joblib.cpu_count(only_physical_cores=True)
         torch.set_num_threads(max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1))))
 
