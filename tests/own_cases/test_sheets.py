@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surgant.data.case_videos import CaseVideos
-from surgant.data.importers.columns import find_columns
+from surgant.data.importers.columns import find_blocks
 from surgant.data.importers.findings import Findings
-from surgant.data.importers.sheet import Sheet
-from surgant.data.read import read_corpus
+from surgant.data.importers.sheet import read_sheet
+from surgant.data.read import read_corpus, read_with_predictions
+from surgant.data.table import Table
 from surgant.data.text import read_text, spreadsheet_safe, undo_spreadsheet_safe
 from tests.own_cases.files import (
     HEADER,
@@ -58,6 +59,7 @@ def test_utf_8_is_never_taken_for_something_else(tmp_path, label):
         ("VideoID", "StartTime", "endtime", "Annotation"),
         ("Operation", "From", "To", "Activity"),
         ("File name", "Phase start", "Phase end", "Surgical phase label"),
+        ("Case", "Onset time", "Offset time", "Label"),
         ("Clip", "In", "Out", "Category"),
         ("Cases", "Time in", "Time out", "Task"),
         ("cases", "starts", "ends", "labels"),
@@ -248,19 +250,22 @@ def test_protection_from_spreadsheets_is_undone_exactly(text):
     assert undo_spreadsheet_safe(spreadsheet_safe(text)) == text
 
 
-def test_a_reports_timeline_reads_back_until_it_is_corrected(tmp_path):
+def test_a_reports_timeline_reads_back_as_a_prediction_and_never_as_the_truth(tmp_path):
     labels = ["=1+1", "+ve", "-", "@x", "'=quoted", "'plain"]
     rows = [
         ("'=a", n / 3, (n + 1) / 3, spreadsheet_safe(label), "step", 0.5) for n, label in enumerate(labels)
     ]
-    write_table(
-        tmp_path / "timeline.csv", [(*HEADER, "track", "confidence"), *rows, ("'=a", 2, 3, "", "step", "")]
-    )
+    table = [(*HEADER, "track", "confidence"), *rows, ("'=a", 2, 3, "", "step", "")]
+    report = write_table(tmp_path / "timeline.csv", table)
     (tmp_path / "timeline.json").write_text('{"format_version": 1}')
-    read = read_corpus(tmp_path).cases["=a"].tracks["step"].segments
+    for data in (tmp_path, report, write_table(tmp_path / "copies" / "a.csv", table)):
+        assert "is a model's prediction. Give it as --predictions" in refusal(data)
+    corrected = [("'=a", n, n + 1, spreadsheet_safe(label), "step") for n, label in enumerate(labels)]
+    write_csv(tmp_path, corrected, (*HEADER, "track"))
+    assert segments(tmp_path, "step") == {"=a": [(n, n + 1, label) for n, label in enumerate(labels)]}
+    _, predicted = read_with_predictions(tmp_path, [tmp_path])
+    read = predicted[tmp_path].cases["=a"].tracks["step"].segments
     assert read == tuple((n / 3, (n + 1) / 3, label, 0.5) for n, label in enumerate(labels))
-    write_csv(tmp_path, [("'=a", 0, 3, "corrected", "step")], (*HEADER, "track"))
-    assert segments(tmp_path, "step") == {"=a": [(0, 3, "corrected")]}
 
 
 @pytest.mark.parametrize(
@@ -293,7 +298,7 @@ def test_a_numbered_sheet_is_not_taken_for_pitvis(tmp_path):
 def test_reading_stops_once_the_list_of_problems_is_full(tmp_path):
     (tmp_path / "annotations.csv").write_text("case,start,end,label\n" + "a,soon,5,open\n" * 300)
     assert refusal(tmp_path).startswith("The first 200 problems")
+    table = Table(tmp_path, iter([(1, ["case", "start", "label"])]))
     rows = iter([(number, ["a", "soon", "open"]) for number in range(300)])
-    columns = find_columns(["case", "start", "label"])
-    Sheet(tmp_path, "sheet", columns, Findings(CaseVideos(tmp_path))).read(rows, 3)
-    assert len(list(rows)) == 98
+    read_sheet(table, rows, find_blocks(table, predicted=False), "", Findings(CaseVideos(tmp_path)))
+    assert len(list(rows)) == 99
