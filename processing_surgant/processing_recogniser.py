@@ -29,7 +29,7 @@ class RecogniserProcessor(ProcessorMixin):
 
     ```python
     >>> scores = model(**processor(videos=frames))
-    >>> processor.procedure.tracks["phase"].names[scores["phase"][-1].argmax()]
+    >>> dict(zip(processor.procedure.tracks["phase"].names, scores["phase"][-1].exp().tolist()))
     ```
     """
 
@@ -61,6 +61,8 @@ class RecogniserProcessor(ProcessorMixin):
         return {task: forecast_answer(question, forecast).to_dict() for task, question in questions}
 
     def _pixels(self, videos: Any) -> Tensor:
+        if isinstance(videos, str | Path):
+            raise InputError("The processor takes frames, not a path. The pipeline reads video files.")
         clips = {5: videos, 3: [[videos]]}.get(_depth(videos), [videos])
         if len({len(clip) for clip in clips}) > 1 or not len(clips[0]):
             raise InputError("Every clip needs the same number of frames, and at least one.")

@@ -131,6 +131,11 @@ def _heading(evaluation: Evaluation) -> str:
     cases, folds = evaluation.cases, evaluation.folds
     lines = [f"Cases scored ({len(cases)}): {some_of(cases)}."]
     lines += [f"System names ending in _{n} are {s}'s." for n, s in enumerate(evaluation.sources[1:], 2)]
+    if "online" in evaluation.rows:
+        lines.append(
+            "frame is each picture alone, or the predictions as given. online and offline add SurgAnt's "
+            "models of time; only offline looks ahead."
+        )
     if len(folds) > 1:
         lines.append(f"Each of {len(folds)} folds has its own baselines, fitted on the other cases.")
     elif folds[0].fit:

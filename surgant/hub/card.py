@@ -50,7 +50,7 @@ def write_card(checkpoint: Checkpoint, record: TrainingRecord, folder: Path) -> 
 
 
 def _metadata(record: TrainingRecord, task: str, procedure: str, kind: str) -> ModelCardData:
-    cases = f"{record.case_counts.get('test')} held-out cases of {procedure}"
+    cases = f"held-out cases of {procedure} (n = {record.case_counts.get('test')})"
     results = [
         EvalResult(task, "custom", cases, metric, round(value, 2), metric_name=f"{metric} ({system})")
         for system, row in record.scores.items()

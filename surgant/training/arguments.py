@@ -6,7 +6,7 @@ import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -169,10 +169,21 @@ def parse_arguments(
     """Parse a training command's flags. `paper` holds the defaults under `--preset paper`."""
     parser = HfArgumentParser(kind, prog=f"surgant {command}", usage="%(prog)s [options]", allow_abbrev=False)
     parser.formatter_class = argparse.HelpFormatter
+    _own_flags_first(parser, kind)
     if parser.parse_args(argv).preset == "paper":
         parser.set_defaults(**paper)
     with refusing_flags():
         return kind(**vars(parser.parse_args(argv)))
+
+
+def _own_flags_first(parser: argparse.ArgumentParser, kind: type) -> None:
+    """Order the help, in which `TrainingArguments` has a hundred flags, and reword what `--no-` flags do."""
+    own = {each.name for each in fields(kind)} - {each.name for each in fields(TrainingArguments)}
+    for group in parser._action_groups:
+        group._group_actions.sort(key=lambda action: (not action.required, action.dest not in own))
+        for action in group._group_actions:
+            if action.dest in own and action.const is False:
+                action.help = f"do not {action.help}"
 
 
 @contextmanager

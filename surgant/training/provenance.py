@@ -1,7 +1,7 @@
 """Writes down what a checkpoint was made from."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,7 @@ def inherited_fingerprints(backbones: Iterable[str], test_cases: Iterable[Case])
 def save_provenance(
     folder: Path,
     split: Split,
-    seen: Iterable[Case],
+    seen: Sequence[Case],
     inherited: set[str],
     backbones: Mapping[str, str],
     settings: dict[str, Any],
@@ -41,7 +41,7 @@ def save_provenance(
         trained_on=sorted(inherited.union(*map(case_fingerprints, seen))),
         backbones={role: _source(name) for role, name in backbones.items()},
         case_counts={side: len(names) for side, names in asdict(split).items()},
-        settings=settings,
+        settings={"cases_learnt_from_video": sum(bool(case.parts) for case in seen)} | settings,
     ).save(folder)
 
 

@@ -69,7 +69,11 @@ def claimed(arguments: CaseArguments, cases: Iterable[Case]) -> Iterator[None]:
                 path.unlink()
         _save_run(arguments, {"finished": False, "settings": settings})
         wait_for_everyone(arguments)
-        yield
+        try:
+            yield
+        except KeyboardInterrupt:
+            logger.warning("Stopped. The same command carries on.")
+            raise
         _save_run(arguments, {"finished": True, "settings": settings})
     wait_for_everyone(arguments)
 

@@ -1,6 +1,7 @@
 """Send a checkpoint to the Hugging Face Hub, privately. No frame, path or case name is sent."""
 
 import argparse
+import sys
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,3 +24,4 @@ def run(arguments: argparse.Namespace) -> None:
         return
     for name, size in files_to_publish(arguments.model, arguments.repo_id).items():
         print(f"{size:>15,}  {name}")
+    print("Sizes are in bytes. Nothing was sent.", file=sys.stderr)

@@ -166,7 +166,10 @@ def _is_better(tuned: Sequence[Mapping[str, float]], frozen: Sequence[Mapping[st
         if len(pairs := pairs[~np.isnan(pairs).any(1)]):
             after, before = pairs.mean(0)
             logger.info(
-                "On held-out cases, brief tuning takes `%s` from %.1f%% to %.1f%%.", track, before, after
+                "On held-out cases, brief tuning takes the accuracy or mAP of `%s` from %.1f%% to %.1f%%.",
+                track,
+                before,
+                after,
             )
             gain += after - before
     return gain > 0

@@ -90,7 +90,7 @@ def fit_temporal(
             share[columns] = chosen = best_share(by_share)
             said = ", ".join(f"{np.mean(rows):.1f}% at {each:g}" for each, rows in by_share.items())
             logger.info(
-                "The temporal model's share in `%s` is %g. Held-out cases score %s.",
+                "`%s` takes %g of the temporal model's correction. Held-out cases score %s.",
                 track["name"],
                 chosen,
                 said,

@@ -61,9 +61,9 @@ class TuningModel(nn.Module):
         return droppable_patches(self.recogniser.vision_tower, self._sampling.size)
 
     def rate_factors(self) -> Iterator[tuple[list[nn.Parameter], float]]:
-        """Yield the trained weights, the head's first, with their factors on the learning rate."""
-        yield self._head, HEAD_RATE_FACTOR
+        """Yield the trained weights, with their factors on the learning rate. Curves show the first one."""
         yield [weight for block in self._all_blocks[-self._tuned :] for weight in block.parameters()], 1.0
+        yield self._head, HEAD_RATE_FACTOR
 
     def forward(
         self, pictures: Tensor, targets: Tensor, variations: Tensor, patch_noise: Tensor
