@@ -239,3 +239,33 @@ def test_a_sheet_past_the_limit_on_cases_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(sheet, "MAX_CASES", 2)
     assert len(segments(write_csv(tmp_path, [(case, 0, 1, "open") for case in "aAb"]))) == 2
     assert "limit of 2 cases" in refusal(write_csv(tmp_path, [(case, 0, 1, "open") for case in "abc"]))
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        ("reference video", "atlas"),
+        ("correct procedure", "yes"),
+        ("manual label", "yes"),
+        ("manual tool", "hook"),
+        ("target class", "artery"),
+        ("correct label", ""),
+        ("actual start", ""),
+        ("real time", "10:15:00"),
+        ("annotated frames", 12),
+    ],
+)
+def test_a_further_column_that_sounds_like_the_truth_displaces_nothing(tmp_path, heading, cell):
+    write_csv(tmp_path, [("op1", *phase, cell) for phase in PHASES], (*HEADER, heading))
+    assert segments(tmp_path) == {"op1": PHASES}
+
+
+def test_such_a_column_is_read_alone_and_refused_as_a_second_opinion(tmp_path):
+    write_csv(
+        tmp_path, [("op1", *phase) for phase in PHASES], ("case", "actual start", "end", "manual label")
+    )
+    assert segments(tmp_path) == {"op1": PHASES}
+    labels = [label for _, label in sampled(1)]
+    rows = [("op1", time, label, labels[max(time - 3, 0)]) for time, label in enumerate(labels)]
+    write_csv(tmp_path, rows, ("case", "time", "label", "manual label"))
+    assert "'label' and 'manual label'" in refusal(tmp_path)

@@ -80,6 +80,7 @@ def quoted(cells: Sequence[str]) -> str:
 def _of_side(headings: _Headings, predicted: bool) -> _Headings:
     """Drop the truth from predictions, and the reverse. Beside `prediction`, `label` is the truth."""
     wanted, unwanted = (PREDICTED, TRUE) if predicted else (TRUE, PREDICTED)
+    headings = {at: heading for at, heading in headings.items() if not _gives_way(heading, headings)}
     said = {heading.role for heading in headings.values() if heading.side == wanted}
     if "label" in said or (predicted and not said.isdisjoint(LABEL_ROLES)):
         said.update(LABEL_ROLES)
@@ -90,6 +91,14 @@ def _of_side(headings: _Headings, predicted: bool) -> _Headings:
         for at, heading in headings.items()
         if heading.side != unwanted and (heading.side or heading.role not in said)
     }
+
+
+def _gives_way(heading: Heading, headings: _Headings) -> bool:
+    """Tell whether a hint stands beside a column that fills its role as well, as `real time` by `start`."""
+    roles = ("label", *TRACK_COLUMNS) if heading.role in LABEL_ROLES else (heading.role,)
+    return heading.is_hint and any(
+        not other.side and other.role in roles and other.rank <= heading.rank for other in headings.values()
+    )
 
 
 def _columns(

@@ -66,6 +66,7 @@ class Heading(NamedTuple):
     rank: float = 0
     unit: str = ""  # of a time, if the heading names one
     side: str = ""  # PREDICTED or TRUE, if the heading says
+    is_hint: bool = False  # whether that may be chance, as in `reference video` or `target class`
 
 
 def words_of(cell: str) -> set[str]:
@@ -83,7 +84,11 @@ def understand(cell: str) -> Heading | None:
         rest = words - names - _QUALIFIERS[side] - {"y", "ground"}
         if words & names or (words & _QUALIFIERS[side] and (rest - _NAME_FILLERS or "y" in words)):
             heading = _plain(rest if rest - _NAME_FILLERS else rest | {"label"})
-            return heading and heading._replace(side=side)
+            if not heading:
+                return None
+            is_predicted_label = side == PREDICTED and heading.role in ("label", *TRACK_COLUMNS)
+            is_plain = is_predicted_label or not words.isdisjoint({*names, "true"})
+            return heading._replace(side=side, is_hint=not is_plain)
     return None
 
 

@@ -1,12 +1,12 @@
 """Finds a second column of the same labels, such as a recogniser's beside the truth, by its content."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from processing_surgant.procedure import label_key
 from surgant import InputError
 from surgant.data.importers.columns import Column
-from surgant.data.importers.headings import LABEL_ROLES, understand, words_of
+from surgant.data.importers.headings import LABEL_ROLES, PREDICTED, understand, words_of
 from surgant.data.table import Table
 from surgant.data.text import Row
 
@@ -23,7 +23,10 @@ def unrivalled(
     header = table.header or [f"column {n + 1}" for n in range(len(table.cells(table.top[0][1])))]
     # A heading that says whose labels it holds leaves no doubt.
     labels = [at for role, (at, _, side) in columns.items() if role in LABEL_ROLES and not side]
-    others = _candidates(header, {column.position for column in columns.values()})
+    taken = {column.position for column in columns.values()}
+    others = [
+        at for at, cell in enumerate(header[:_MAX_COLUMNS]) if at not in taken and _may_rival(cell, predicted)
+    ]
     pairs: dict[tuple[int, int], Counter[tuple[str, str]]] = {
         (a, b): Counter() for a in labels for b in others
     }
@@ -43,14 +46,13 @@ def unrivalled(
             )
 
 
-def _candidates(header: list[str], taken: Collection[int]) -> list[int]:
-    return [
-        position
-        for position, cell in enumerate(header[:_MAX_COLUMNS])
-        if position not in taken
-        and words_of(cell).isdisjoint(_NEIGHBOURS)
-        and not ((heading := understand(cell)) and (heading.side or heading.role not in LABEL_ROLES))
-    ]
+def _may_rival(cell: str, predicted: bool) -> bool:
+    if not words_of(cell).isdisjoint(_NEIGHBOURS):
+        return False
+    if not (heading := understand(cell)):
+        return True
+    is_open = not heading.side or (heading.is_hint and (heading.side == PREDICTED) == predicted)
+    return is_open and heading.role in LABEL_ROLES
 
 
 def _is_second_opinion(seen: Counter[tuple[str, str]], predicted: bool) -> bool:
