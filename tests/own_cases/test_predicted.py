@@ -133,3 +133,17 @@ def test_predictions_that_do_not_cover_their_case_are_refused(
 def test_a_recogniser_may_say_that_it_cannot_tell_for_most_of_a_case(data, tmp_path):
     path = write_csv(tmp_path / "p", [("op1", 0, 10, "access"), ("op1", 10, 60, "")])
     assert both(data, path)[1] == [(0, 10, "access")]
+
+
+@pytest.mark.parametrize("heading", ["output", "argmax", "pred_top1", "ypred"])
+def test_the_truth_is_not_scored_beside_predicted_ids(data, tmp_path, heading):
+    ids = {label: number for number, (*_, label) in enumerate(PHASES)}
+    rows = [(time, label_at(time), ids[label_at(time, LATE)]) for time in range(60)]
+    with pytest.raises(InputError, match=f"'label' and '{heading}'"):
+        both(data, write_table(tmp_path / "op1.csv", [("time", "label", heading), *rows]))
+
+
+def test_a_predictions_own_id_and_score_are_no_rivals(data, tmp_path):
+    rows = [(time, label, len(label), 0.5 + time % 2 / 4) for time, label in sampled(1, LATE)]
+    log = write_table(tmp_path / "op1.csv", [("time", "label", "argmax", "pred_prob"), *rows])
+    assert both(data, log) == (PHASES, LATE)

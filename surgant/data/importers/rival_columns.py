@@ -1,5 +1,6 @@
 """Finds a second column of the same labels, such as a recogniser's beside the truth, by its content."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -9,10 +10,12 @@ from surgant.data.importers.columns import Column
 from surgant.data.importers.headings import LABEL_ROLES, PREDICTED, understand, words_of
 from surgant.data.table import Table
 from surgant.data.text import Row
+from surgant.times import parse_number
 
 _MAX_COLUMNS = 50
 _MAX_PAIRS = 2000  # a column with more holds no labels
 _ALWAYS_SEEN, _THEN_EVERY = 5000, 17  # rows
+_LIKE_OUTPUT = re.compile(r"pred|argmax|top.?1|output|y.?hat|estimat|infer|guess", re.IGNORECASE)
 _NEIGHBOURS = {"next", "previous", "prev", "last", "following", "preceding", "before", "after"}
 
 
@@ -44,6 +47,11 @@ def unrivalled(
                 f"{table.source}: {header[label]!r} and {header[other]!r} hold the same labels, and differ. "
                 f"Call the one to read `{right}`, or delete the other."
             )
+        if predicted and _LIKE_OUTPUT.search(header[other]) and _holds_classes(seen):
+            raise InputError(
+                f"{table.source}: {header[label]!r} and {header[other]!r} could each hold the predictions. "
+                "Call the one to read `prediction`, or delete the other."
+            )
 
 
 def _may_rival(cell: str, predicted: bool) -> bool:
@@ -70,3 +78,11 @@ def _is_second_opinion(seen: Counter[tuple[str, str]], predicted: bool) -> bool:
         is_alike = 2 * len(labels & others) >= len(others)
     # In a sheet of labels, a coarser or finer naming is no rival.
     return is_alike and (predicted or len(pairs) > max(len(labels), len(others)))
+
+
+def _holds_classes(seen: Counter[tuple[str, str]]) -> bool:
+    """Tell whether the other column has ids or names that are more than another spelling of the labels."""
+    labels, others = {label for label, _ in seen}, {other for _, other in seen}
+    are_scores = any(parse_number(other) is not None and not other.isdecimal() for other in others)
+    is_few = 1 < len(others) <= 2 * len(labels) + 1
+    return is_few and not are_scores and len(seen) > max(len(labels), len(others))
