@@ -147,3 +147,21 @@ def test_a_predictions_own_id_and_score_are_no_rivals(data, tmp_path):
     rows = [(time, label, len(label), 0.5 + time % 2 / 4) for time, label in sampled(1, LATE)]
     log = write_table(tmp_path / "op1.csv", [("time", "label", "argmax", "pred_prob"), *rows])
     assert both(data, log) == (PHASES, LATE)
+
+
+@pytest.mark.parametrize("names", [("{}_gt.csv", "{}_pred.csv"), ("truth/{}.csv", "predictions/{}.csv")])
+def test_labels_and_predictions_in_one_folder_are_told_by_name(tmp_path, names):
+    for name, phases in zip(names, (PHASES, LATE), strict=True):
+        write_table(tmp_path / name.format("op1"), [("start", "end", "label"), *phases])
+    assert both(tmp_path, tmp_path) == (PHASES, LATE)
+    write_table(tmp_path / names[1].format("op2"), [("start", "end", "label"), *LATE])
+    assert segments(tmp_path) == {"op1": PHASES}
+    assert "named as predictions" in files.notes(tmp_path)
+
+
+def test_a_reports_timeline_that_was_saved_again_is_still_a_prediction(tmp_path):
+    rows = [(row, "op1", *phase, "phase", 0.9) for row, phase in enumerate(LATE)]
+    write_table(
+        tmp_path / "timeline.csv", [("", "Case", "Start", "End", "Label", "Track", "Confidence"), *rows]
+    )
+    assert "a model's prediction" in refusal(tmp_path)

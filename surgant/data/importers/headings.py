@@ -38,7 +38,7 @@ UNITS = {
     "minutes": {"mm", "min", "mins", "minute", "minutes"},
     "frames": {"frame", "frames"},
 }
-_SIDES = {
+SIDES = {
     PREDICTED: {"pred", "preds", "predict", "predicted", "prediction", "predictions", "hat"},
     TRUE: {"gt", "truth", "groundtruth"},
 }
@@ -80,7 +80,7 @@ def understand(cell: str) -> Heading | None:
     words = words_of(cell)
     if heading := _plain(words):
         return heading
-    for side, names in _SIDES.items():
+    for side, names in SIDES.items():
         rest = words - names - _QUALIFIERS[side] - {"y", "ground"}
         if words & names or (words & _QUALIFIERS[side] and (rest - _NAME_FILLERS or "y" in words)):
             heading = _plain(rest if rest - _NAME_FILLERS else rest | {"label"})

@@ -44,7 +44,8 @@ def _read_table(table: Table, findings: Findings) -> bool:
         findings.unread[table.source] = what_lacks(table, findings.predicted)
         return False
     # Saved under the name for labels, a report's timeline has been through a person's hands.
-    if table.header == REPORT_HEADER and not findings.predicted and not is_main_sheet(table.path):
+    is_report = {cell.casefold() for cell in table.header if cell} == set(REPORT_HEADER)
+    if is_report and not findings.predicted and not is_main_sheet(table.path):
         findings.unread[table.source] = (
             "it is a report's timeline, which is a model's prediction. Give it as --predictions or, once you "
             "have corrected it, delete its `confidence` column"

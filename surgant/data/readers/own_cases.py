@@ -14,6 +14,7 @@ from surgant.data.case_videos import CaseVideos, visible_entries
 from surgant.data.checks import examine
 from surgant.data.importers import cvat, elan, label_studio, side_tables, tables
 from surgant.data.importers.findings import Findings, NotLabels
+from surgant.data.importers.headings import PREDICTED, SIDES, TRUE, words_of
 from surgant.data.problems import some_of
 from surgant.data.readers.options import ReadOptions
 from surgant.data.text import read_procedure
@@ -74,7 +75,8 @@ def _import(data: Path, files: list[Path], findings: Findings) -> list[Path]:
         """Tables count only if none of a lower number holds labels, so that no log is taken for them."""
         if path.name == _REPORT and findings.predicted:
             return -1  # beside it may lie the corrected labels
-        return int(path.suffix.casefold() in (*_SHEETS, ".txt") and path.parent != data)
+        is_nested = path.suffix.casefold() in (*_SHEETS, ".txt") and path.parent != data
+        return is_nested + 2 * _is_named_for_other_side(path, data, findings)
 
     beside = [
         path for path in files if path.suffix.casefold() in _TABLES and not findings.videos.has(path.stem)
@@ -92,6 +94,12 @@ def _import(data: Path, files: list[Path], findings: Findings) -> list[Path]:
                 if not _import_file(path, findings, has_main_sheet):
                     unread.append(path)
     return unread if len(explaining) < len(files) else files
+
+
+def _is_named_for_other_side(path: Path, data: Path, findings: Findings) -> bool:
+    """Know `op1_pred.txt` or `predictions/op1.txt` among labels, and `op1_gt.txt` among predictions."""
+    words = words_of(str(path.relative_to(data))) - words_of(findings.videos.case_of_file(path) or "")
+    return not words.isdisjoint(SIDES[TRUE if findings.predicted else PREDICTED])
 
 
 def _is_main_sheet(path: Path) -> bool:
@@ -146,7 +154,11 @@ def _meant_as_labels(paths: list[Path], findings: Findings) -> list[Path]:
 def _note_unread(data: Path, unread: list[Path], findings: Findings) -> None:
     if unread:
         note = f"Not read: {_with_reasons(unread, findings)}."
-        if findings.spans and any(path.parent != data for path in unread):
+        if findings.spans and any(_is_named_for_other_side(path, data, findings) for path in unread):
+            note += (
+                f" Files that are named as {'the truth' if findings.predicted else 'predictions'} count last."
+            )
+        elif findings.spans and any(path.parent != data for path in unread):
             note += f" Tables in subfolders count only if {data} itself has no labels."
         findings.notes.append(note)
 
