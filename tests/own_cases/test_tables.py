@@ -269,3 +269,11 @@ def test_such_a_column_is_read_alone_and_refused_as_a_second_opinion(tmp_path):
     rows = [("op1", time, label, labels[max(time - 3, 0)]) for time, label in enumerate(labels)]
     write_csv(tmp_path, rows, ("case", "time", "label", "manual label"))
     assert "'label' and 'manual label'" in refusal(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"), [("length", "3 cm"), ("duration", "#REF!"), ("duration (frames)", 9)]
+)
+def test_a_length_beside_an_end_is_a_further_column(tmp_path, heading, cell):
+    write_csv(tmp_path, [("op1", *phase, cell) for phase in PHASES], (*HEADER, heading))
+    assert segments(tmp_path) == {"op1": PHASES}

@@ -92,6 +92,8 @@ class _BlockReader:
             return
         if "unit" in at or "shift" in at:
             self._refuse_other_clock(cells)
+        if "duration" in at and "end" in at and cells[at["end"]]:  # then it may hold anything
+            cells = [*cells[: at["duration"]], "", *cells[at["duration"] + 1 :]]
         group = self._group(cells)
         times = [
             self._times.number(cells[position], role, group.case, number) if cells[position] else math.nan

@@ -60,7 +60,8 @@ class TimeCells:
         roles = [role for role, unit in self._units.items() if unit == "frames"]
         if self._counted & self._clocked & set(roles):
             raise InputError(f"{self._source} has both frame numbers and times under `frame`. Use one kind.")
-        return [role for role in roles if role not in self._clocked] if self._counted else []
+        unused = self._clocked | ({"duration"} - self._counted)
+        return [role for role in roles if role not in unused] if self._counted else []
 
     def may_be_frames(self) -> bool:
         """After the last cell, tell whether the times are all whole numbers of no stated unit."""
