@@ -277,3 +277,10 @@ def test_such_a_column_is_read_alone_and_refused_as_a_second_opinion(tmp_path):
 def test_a_length_beside_an_end_is_a_further_column(tmp_path, heading, cell):
     write_csv(tmp_path, [("op1", *phase, cell) for phase in PHASES], (*HEADER, heading))
     assert segments(tmp_path) == {"op1": PHASES}
+
+
+@pytest.mark.parametrize("has_time", [False, True])
+def test_pictures_under_filename_are_frames(tmp_path, has_time):
+    rows = [(f"{frame:05}.jpg", label, frame / 5) for frame, label in sampled(5)]
+    write_table(tmp_path / "op1.csv", [("filename", "label", "time" if has_time else "blur"), *rows])
+    assert segments(tmp_path, label_fps=5) == {"op1": PHASES}

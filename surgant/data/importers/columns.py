@@ -19,6 +19,7 @@ from surgant.data.importers.headings import (
 )
 from surgant.data.problems import some_of
 from surgant.data.table import Table
+from surgant.video.parts import FRAME_SUFFIXES
 
 _LIKE_AN_END = re.compile(r"end(?!o)|stop|fin(?:e|ish.*)?$")
 _TIME_ROLES = ("start", "end", "duration")
@@ -44,11 +45,16 @@ class Block(NamedTuple):
 def find_blocks(table: Table, predicted: bool) -> list[Block] | None:
     """Find a table's header, and its true labels or else its `predicted` ones."""
     previous: list[str] = []
+    last_row = table.cells(table.top[-1][1]) if table.top else []
+    pictures = [at for at, cell in enumerate(last_row) if cell.casefold().endswith(tuple(FRAME_SUFFIXES))]
 
     def blocks(header: list[str]) -> list[Block] | None:
         nonlocal previous
         above, previous = previous, header
         headings = {at: heading for at, cell in enumerate(header) if (heading := understand(cell))}
+        for at in pictures:  # under `filename`, pictures are frames and not cases
+            if at in headings and headings[at].role == "case" and (frame := understand("image")):
+                headings[at] = frame
         if wide := _side_by_side(header, above, headings, predicted):
             return wide
         columns = _columns(header, _of_side(headings, predicted))
