@@ -142,3 +142,12 @@ def test_labels_that_were_made_on_each_part(tmp_path, kind, name):
             )
             part.with_name(f"session {'ab'[number]}.eaf").write_text(text)
     assert segments(tmp_path) == {"op1": [(2, 12, "access"), (16, 29, "closure")]}
+
+
+@pytest.mark.parametrize("heading", ["clip", "video", "file number", "chunk"])
+def test_parts_that_are_numbered_under_another_heading(tmp_path, heading):
+    for number in (1, 2):
+        write_video(tmp_path / "op1" / f"part{number}.mp4", 30)
+    rows = [("op1", 1, 0, "access"), ("op1", 1, 20, "dissection"), ("op1", 2, 15, "closure")]
+    write_csv(tmp_path, rows, ("case", heading, "start", "label"))
+    assert segments(tmp_path) == OP1

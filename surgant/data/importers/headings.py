@@ -104,7 +104,7 @@ def _clock_role(words: set[str]) -> Heading | None:
     for role in ("start", "end"):
         if "part" in rest and len(rest) == 2 and rest - {"part"} <= set(_TIMES[role]):
             return Heading(f"{role}_part")
-    if rest == {"part"}:
+    if rest in ({"part"}, {"chunk"}):
         return Heading("part")
     shifted = words.difference(_SHIFTS, _CLOCKS, *UNITS.values())
     # On its own, `offset` is the end that goes with an onset.

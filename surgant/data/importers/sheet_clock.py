@@ -112,10 +112,11 @@ def _across_parts(
     first = next(role for role in ("start_part", "part", "end_part", "file") if role in rows.clock)
     last = "end_part" if "end_part" in rows.clock else first
     cells = set(rows.clock[first]) | set(rows.clock[last])
-    is_numbered = first != "file" and any(map(_PART_NUMBER.fullmatch, cells))
     is_named = len(cells) > 1 and any(without_video_suffix(cell) != cell for cell in cells)
     video = findings.videos.facts(rows.case)
     part_starts = dict(video.part_starts) if video else {}
+    may_number = first != "file" or (len(part_starts) > 1 and len(cells) > 1)  # else it is the video's id
+    is_numbered = may_number and any(map(_PART_NUMBER.fullmatch, cells))
     parts = {cell: _part(cell, list(part_starts), is_numbered) for cell in cells}
     if len(part_starts) < 2 or not all(parts.values()):
         numbers = {
