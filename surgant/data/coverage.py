@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from surgant import InputError
 from surgant.data.case import Case, Corpus
 from surgant.data.checks import SLACK_SECONDS, refuse_shared_ratio, video_facts
-from surgant.data.label_rate import fitting_rate
+from surgant.data.label_rate import USUAL_RATES, fitting_rate
 from surgant.data.problems import Problems
 from surgant.times import format_time
 
@@ -33,6 +34,21 @@ def refuse_misfits(path: Path, predicted: Corpus, truth: Corpus) -> None:
     with problems.collecting(str(path)):
         refuse_shared_ratio(lengths)
     problems.raise_if_any()
+    fitting = {
+        _other_rate(predicted.cases[name], end, truth.cases[name]) for name, (end, _) in lengths.items()
+    }
+    if len(fitting) == 1 and None not in fitting:
+        name, (end, duration) = next(iter(lengths.items()))
+        raise InputError(_misfit(path, predicted.cases[name], end, duration))
+
+
+def _other_rate(case: Case, end: float, true: Case) -> float | None:
+    """Return a usual rate at which frames that misfit would end just when the case's labels do."""
+    if not case.label_fps or abs(end - true.labelled_end) <= SLACK_SECONDS + 0.01 * end:
+        return None
+    rate = float(fitting_rate(end * case.label_fps, true.labelled_end))
+    is_exact = rate in USUAL_RATES and abs(end * case.label_fps / rate - true.labelled_end) <= 1
+    return rate if is_exact and abs(end - _duration(true)) > SLACK_SECONDS else None
 
 
 def _has_changes(case: Case) -> bool:

@@ -12,7 +12,7 @@ from enum import IntEnum
 from surgant.data.problems import some_of
 from surgant.times import CAMERA_RATES
 
-_USUAL_RATES = (0.5, 1, 2, 3, 4, 5, 6, 8, 10, 12, 12.5, 15, 20, *CAMERA_RATES)
+USUAL_RATES = (0.5, 1, 2, 3, 4, 5, 6, 8, 10, 12, 12.5, 15, 20, *CAMERA_RATES)
 
 
 class Claim(IntEnum):
@@ -76,5 +76,5 @@ class LabelRate:
 def fitting_rate(count: float, duration: float) -> str:
     """Return the rate at which so many frames last so long: a usual one, if that is close."""
     exact = count / duration
-    usual = min(_USUAL_RATES, key=lambda rate: abs(rate - exact) / rate)
+    usual = min(USUAL_RATES, key=lambda rate: abs(rate - exact) / rate)
     return f"{usual:g}" if abs(usual - exact) <= 0.03 * usual else f"{exact:.3g}"

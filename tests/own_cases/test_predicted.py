@@ -165,3 +165,23 @@ def test_a_reports_timeline_that_was_saved_again_is_still_a_prediction(tmp_path)
         tmp_path / "timeline.csv", [("", "Case", "Start", "End", "Label", "Track", "Confidence"), *rows]
     )
     assert "a model's prediction" in refusal(tmp_path)
+
+
+def write_phase_file(folder, rate, stride=1):
+    return write_table(
+        folder / "video01-phase.txt", [("Frame", "Phase"), *sampled(rate, GALLBLADDER)[::stride]], "\t"
+    )
+
+
+@pytest.mark.parametrize("rate", [20, 30, 50])
+def test_a_rate_near_that_of_the_labels_is_named_too(tmp_path, rate):
+    truth, log = write_phase_file(tmp_path / "data", 25), write_phase_file(tmp_path / "ours", rate)
+    with pytest.raises(InputError, match=f"--label-fps {rate} would fit"):
+        both(truth, log)
+    assert both(truth, log, label_fps=rate) == (GALLBLADDER, GALLBLADDER)
+
+
+@pytest.mark.parametrize("rate", [1, 5])
+def test_the_rate_of_a_recognisers_rows_does_not_stretch_the_truth(tmp_path, rate):
+    truth, log = write_phase_file(tmp_path / "data", 25), write_phase_file(tmp_path / "ours", 25, 25 // rate)
+    assert both(truth, log, label_fps=rate) == (GALLBLADDER, GALLBLADDER)

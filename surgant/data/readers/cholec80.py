@@ -159,6 +159,8 @@ def _phases(
         rate = options.label_rate.keep(str(path), FRAME_RATE)
     else:
         rate = dataset_rate(options, path, FRAME_RATE, frames[-1] + stride - first, case)
+    if options.about and stride > 1 and rate / stride == options.label_rate.fps:
+        options.label_rate.take()  # it is the rate of these rows, and so is not left for the true labels
     ids = columns.label_ids("Phase", track, first_id=0)[order]
     clock = _Clock(rate, first)
     return _timeline(frames, stride, ids[:, None] == np.arange(len(track.names)), track, clock), clock
