@@ -25,6 +25,7 @@ _RECORDER_WORDS = frozenset(
     | {"clip", "file", "out", "output", "title", "track", "stream", "sequence"}
 )
 _PART = re.compile(r"(?<![a-z])(?:part|segment|seg|chunk)[\W_]*\d+|\(\d+\)|\d+[\W_]*of[\W_]*\d+", re.I)
+_CASE_IN_BRACKETS = re.compile(rf"^({'|'.join(CASE_WORDS)}) ?\((\d+)\)")  # as Windows renames many files
 _SIDE = re.compile(r"(?<![a-z])(?:left|right)(?![a-z])")
 _YEAR = r"(?:19|20)\d\d"
 _DATES = (
@@ -32,8 +33,10 @@ _DATES = (
     re.compile(rf"(?<!\d)(?P<day>\d\d?)[-_.](?P<month>\d\d?)[-_.](?P<year>{_YEAR})"),
     re.compile(rf"(?<!\d)(?P<month>\d\d?)[-_.](?P<day>\d\d?)[-_.](?P<year>{_YEAR})"),
 )
-_TIME = re.compile(r"(?<!\d)(?!000)([01]\d|2[0-3])[-_.:h]?([0-5]\d)[-_.:m]?([0-5]\d)(?!\d)")
+_TIME = re.compile(r"(?<!\d)(?!000|\d{4}\D)([01]\d|2[0-3])[-_.:h]?([0-5]\d)[-_.:m]?([0-5]\d)(?!\d)")
 _TIME_AFTER_DATE = re.compile(r"^\D{0,4}([01]\d|2[0-3])[-_.:h]?([0-5]\d)(?:[-_.:m]?([0-5]\d))?(?!\d)")
+_GOPRO = re.compile(r"^g[hx](\d\d)(\d{4})$")  # the part comes before the recording
+_DAY = 86_400
 _UNKNOWN_LENGTH = 3600  # seconds, of a file that does not say
 _LONGEST_PAUSE = 120  # seconds between two parts; the next operation takes longer to begin
 
@@ -42,13 +45,13 @@ def by_operation(files: Iterable[Path], of_cases: bool = False) -> list[list[Pat
     """Group a folder's videos. In a folder `of_cases`, `video01` and `video02` are two operations."""
     alike: dict[tuple[str, ...], list[tuple[int, Path]]] = defaultdict(list)
     for path in files:
-        started, name = _without_moment(path.stem.casefold())
+        started, name = _without_moment(_GOPRO.sub(r"gopro \2 part \1", path.stem.casefold()))
         alike[_identity(name, path, of_cases)].append((started, path))
     groups: list[list[Path]] = []
     for timed in alike.values():
         previous = None
         for started, path in natsorted(timed):
-            if previous is None or not _follows(started - previous, groups[-1][-1], path):
+            if previous is None or not _follows(previous, started, groups[-1][-1], path):
                 groups.append([])
             groups[-1].append(path)
             previous = started
@@ -66,10 +69,17 @@ def operation_name(parts: Sequence[Path]) -> str:
     return name.strip(" _-.") or parts[0].absolute().parent.name
 
 
-def _follows(seconds_apart: int, earlier: Path, later: Path) -> bool:
+def _follows(previous: int, started: int, earlier: Path, later: Path) -> bool:
     """Tell whether a file carries on from another. A name may hold the time of its file's start or end."""
-    delay = seconds_apart - _LONGEST_PAUSE
-    return delay <= 0 or (delay <= MAX_CASE_SECONDS and delay <= max(map(_stated_length, (earlier, later))))
+    apart = started - previous
+    if not 0 < apart <= MAX_CASE_SECONDS + _LONGEST_PAUSE:
+        return not apart
+    lengths = [_stated_length(path) for path in (earlier, later)]
+    # Without a date, six digits may be an examination's number. As times, the files would then overlap.
+    is_bare = started < _DAY and not any(CAMERA.search(path.stem.casefold()) for path in (earlier, later))
+    if is_bare and apart < min(lengths) - _LONGEST_PAUSE:
+        return False
+    return apart - _LONGEST_PAUSE <= max(length or _UNKNOWN_LENGTH for length in lengths)
 
 
 def _stated_length(path: Path) -> float:
@@ -78,7 +88,7 @@ def _stated_length(path: Path) -> float:
     with suppress(InputError), open_file(path) as stream:
         if microseconds := input_of(stream).duration:
             return microseconds / 1e6
-    return _UNKNOWN_LENGTH
+    return 0
 
 
 def _without_moment(stem: str) -> tuple[int, str]:
@@ -87,7 +97,7 @@ def _without_moment(stem: str) -> tuple[int, str]:
         with suppress(ValueError):
             day = datetime.date(**{unit: int(number) for unit, number in date.groupdict().items()})
             seconds, rest = _without_time(stem[date.end() :], _TIME_AFTER_DATE)
-            return 86_400 * day.toordinal() + seconds, f"{stem[: date.start()]} {rest}"
+            return _DAY * day.toordinal() + seconds, f"{stem[: date.start()]} {rest}"
     is_case_number = CASE_WORDS.intersection(re.findall(r"([a-z]+)[\W_]*\d{6}", stem))
     return (0, stem) if is_case_number else _without_time(stem, _TIME)
 
@@ -102,6 +112,7 @@ def _without_time(text: str, pattern: re.Pattern[str]) -> tuple[int, str]:
 def _identity(name: str, path: Path, of_cases: bool) -> tuple[str, ...]:
     """Return the words and numbers of a name, but for those that tell its camera and its part."""
     folder = path.absolute().parent.name.casefold()
+    name = _CASE_IN_BRACKETS.sub(r"\1 \2", name)
     name, markers = _PART.subn(" ", _SIDE.sub(" ", CAMERA.sub(" ", name)))
     tokens = re.findall(r"\d+|[^\W\d_]+", name)
     is_numbered_case = (of_cases or folder in COLLECTIONS) and re.fullmatch(

@@ -18,6 +18,8 @@ def names_in(folder):
         ["case 1", "case 2", "case 10"],
         ["Patient_007", "Patient_008"],
         ["hernia1", "hernia2"],
+        ["case (1)", "case (2)"],
+        ["chole_2024_15", "chole_2024_16"],
         ["appendix", "gallbladder"],
         ["2024-01-31", "2024-02-01"],
         ["01.02.2024 chole", "02.02.2024 chole"],
@@ -48,3 +50,12 @@ def test_cases_in_parts_and_in_subfolders(tmp_path):
 def test_the_user_may_say_that_they_are_one(tmp_path):
     parts = tuple(write_video(tmp_path / f"hernia {number}.mp4", 1) for number in (1, 2))
     assert joined([tmp_path]) == parts
+
+
+@pytest.mark.parametrize(
+    ("names", "cases"), [(("101500", "101900"), 1), (("104211", "104212"), 2), (("GH010007", "GH020007"), 1)]
+)
+def test_six_digits_are_a_time_only_if_the_files_then_follow_on(tmp_path, names, cases):
+    for name in names:
+        write_video(tmp_path / f"{name}.mp4", 240)
+    assert len(recordings([tmp_path])) == cases
