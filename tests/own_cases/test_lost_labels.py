@@ -165,3 +165,11 @@ def test_label_studio_labels_on_the_sound_are_in_seconds(tmp_path):
     assert segments(tmp_path) == segments(tmp_path, label_fps=24) == OP1
     assert segments(tmp_path, "step") == {"op1": [(0, 20, "ports")]}
     assert "'box' marks no stretch of time" in notes(tmp_path)
+
+
+def test_a_note_says_that_modifiers_replace_the_only_behaviour(tmp_path):
+    header = ("Observation id", "Behavior", "Modifiers", "Start (s)", "Stop (s)")
+    write_table(
+        tmp_path / "events.csv", [header, ("op1", "suture", "left", 0, 9), ("op1", "suture", "right", 9, 20)]
+    )
+    assert "has only 'suture'" in notes(tmp_path)

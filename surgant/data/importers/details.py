@@ -46,6 +46,10 @@ class DetailedLabels:
                         "Call the right one `phase`, or remove the others."
                     )
                 tracks = dict.fromkeys(names, own or "")
+                if names and own is None:
+                    notes.append(
+                        f"{source} has only {label!r}, so its {kind} {quoted(names)} gives the labels."
+                    )
             if tracks and (own is not None or len(values) == 1):
                 self._silent.add(label)
             self._tracks[label] = {name: track or own or "" for name, track in tracks.items()}
