@@ -185,3 +185,9 @@ def test_a_rate_near_that_of_the_labels_is_named_too(tmp_path, rate):
 def test_the_rate_of_a_recognisers_rows_does_not_stretch_the_truth(tmp_path, rate):
     truth, log = write_phase_file(tmp_path / "data", 25), write_phase_file(tmp_path / "ours", 25, 25 // rate)
     assert both(truth, log, label_fps=rate) == (GALLBLADDER, GALLBLADDER)
+
+
+def test_a_models_times_are_scored_beside_the_true_ones(data, tmp_path):
+    rows = [(*late[:2], *true) for late, true in zip(LATE, PHASES, strict=True)]
+    log = write_table(tmp_path / "op1.csv", [("model start", "model end", "start", "end", "label"), *rows])
+    assert both(data, log) == (PHASES, LATE)

@@ -11,6 +11,7 @@ from surgant.data.importers.headings import (
     FILE_WORDS,
     LABEL_ROLES,
     PREDICTED,
+    TIME_ROLES,
     TRACK_COLUMNS,
     TRUE,
     Heading,
@@ -22,7 +23,6 @@ from surgant.data.table import Table
 from surgant.video.parts import FRAME_SUFFIXES
 
 _LIKE_AN_END = re.compile(r"end(?!o)|stop|fin(?:e|ish.*)?$")
-_TIME_ROLES = ("start", "end", "duration")
 
 _Headings = Mapping[int, Heading]  # by position
 
@@ -124,7 +124,7 @@ def _columns(
             continue
         if others and headings[first].rank == headings[others[0]].rank and role != "shift":
             remedy = "Rename one."
-            if role in _TIME_ROLES:
+            if role in TIME_ROLES:
                 remedy = "Keep one or, if they are different cases', write each case above its first column."
             raise InputError(
                 f"both {header[first]!r} and {header[others[0]]!r} could be the {role}. {remedy}"
@@ -166,7 +166,7 @@ def _side_by_side(header: list[str], above: list[str], headings: _Headings, pred
     if len(set(titles.values())) < 2:
         return []
     shared = {at: heading for at, heading in headings.items() if at not in titles}
-    if any(heading.role in _TIME_ROLES for heading in shared.values()):
+    if any(heading.role in TIME_ROLES for heading in shared.values()):
         return []
     blocks = []
     for title in dict.fromkeys(titles.values()):
@@ -207,6 +207,6 @@ def _titles_within(header: list[str], known: _Headings) -> tuple[dict[int, str],
             for title, rest in ((before, after), (after, before)):
                 heading = understand(rest)
                 is_shorter = 0 < len(title) < len(titles.get(position, text))
-                if is_shorter and heading and heading.role in _TIME_ROLES and heading.rank < 100:
+                if is_shorter and heading and heading.role in TIME_ROLES and heading.rank < 100:
                     titles[position], headings[position] = title, heading
     return titles, headings

@@ -8,6 +8,7 @@ from processing_surgant.procedure import INSTRUMENT
 
 TRACK_COLUMNS = ("phase", "step", "gesture")
 LABEL_ROLES = ("label", *TRACK_COLUMNS, INSTRUMENT)
+TIME_ROLES = ("start", "end", "duration")
 PREDICTED, TRUE = "predicted", "true"
 
 # Where several columns fit a role, the earlier word wins.
@@ -86,8 +87,8 @@ def understand(cell: str) -> Heading | None:
             heading = _plain(rest if rest - _NAME_FILLERS else rest | {"label"})
             if not heading:
                 return None
-            is_predicted_label = side == PREDICTED and heading.role in ("label", *TRACK_COLUMNS)
-            is_plain = is_predicted_label or not words.isdisjoint({*names, "true"})
+            is_answer = heading.role in ("label", *TRACK_COLUMNS, "start", "end") and heading.rank < 200
+            is_plain = (side == PREDICTED and is_answer) or not words.isdisjoint({*names, "true"})
             return heading._replace(side=side, is_hint=not is_plain)
     return None
 

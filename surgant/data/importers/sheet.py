@@ -8,7 +8,7 @@ from surgant import InputError
 from surgant.data.case_names import case_key
 from surgant.data.importers.columns import Block
 from surgant.data.importers.findings import Findings, Place, tidy, tidy_case
-from surgant.data.importers.headings import LABEL_ROLES, UNITS, words_of
+from surgant.data.importers.headings import LABEL_ROLES, TIME_ROLES, UNITS, words_of
 from surgant.data.importers.sheet_clock import on_case_clocks
 from surgant.data.importers.sheet_spans import CaseRows, add_spans
 from surgant.data.importers.time_cells import TimeCells
@@ -19,7 +19,6 @@ from surgant.times import parse_number
 
 MAX_CASES = 50_000  # in one sheet; each takes some kilobytes, however few its rows
 
-_TIME_ROLES = ("start", "end", "duration")
 _CLOCK_ROLES = ("part", "start_part", "end_part", "file", "fps")
 _UNLABELLED = {"", "-", "n/a", "unlabelled", "unlabeled"}
 
@@ -58,7 +57,7 @@ class _BlockReader:
         self._title = "" if self._label_roles else tidy(block.title)  # else the title is the case
         self._case = block.title if block.title and self._label_roles else case
         self._is_wide = bool(block.title)
-        units = {role: block.columns[role].unit for role in _TIME_ROLES if role in at}
+        units = {role: block.columns[role].unit for role in TIME_ROLES if role in at}
         self._times = TimeCells(findings, table.source, units)
         self._time_columns = [(role, at[role]) for role in units]
         self._label_columns = [at[role] for role in self._label_roles]
