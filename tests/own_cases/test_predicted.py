@@ -133,3 +133,61 @@ def test_predictions_that_do_not_cover_their_case_are_refused(
 def test_a_recogniser_may_say_that_it_cannot_tell_for_most_of_a_case(data, tmp_path):
     path = write_csv(tmp_path / "p", [("op1", 0, 10, "access"), ("op1", 10, 60, "")])
     assert both(data, path)[1] == [(0, 10, "access")]
+
+
+@pytest.mark.parametrize("heading", ["output", "argmax", "pred_top1", "ypred"])
+def test_the_truth_is_not_scored_beside_predicted_ids(data, tmp_path, heading):
+    ids = {label: number for number, (*_, label) in enumerate(PHASES)}
+    rows = [(time, label_at(time), ids[label_at(time, LATE)]) for time in range(60)]
+    with pytest.raises(InputError, match=f"'label' and '{heading}'"):
+        both(data, write_table(tmp_path / "op1.csv", [("time", "label", heading), *rows]))
+
+
+def test_a_predictions_own_id_and_score_are_no_rivals(data, tmp_path):
+    rows = [(time, label, len(label), 0.5 + time % 2 / 4) for time, label in sampled(1, LATE)]
+    log = write_table(tmp_path / "op1.csv", [("time", "label", "argmax", "pred_prob"), *rows])
+    assert both(data, log) == (PHASES, LATE)
+
+
+@pytest.mark.parametrize("names", [("{}_gt.csv", "{}_pred.csv"), ("truth/{}.csv", "predictions/{}.csv")])
+def test_labels_and_predictions_in_one_folder_are_told_by_name(tmp_path, names):
+    for name, phases in zip(names, (PHASES, LATE), strict=True):
+        write_table(tmp_path / name.format("op1"), [("start", "end", "label"), *phases])
+    assert both(tmp_path, tmp_path) == (PHASES, LATE)
+    write_table(tmp_path / names[1].format("op2"), [("start", "end", "label"), *LATE])
+    assert segments(tmp_path) == {"op1": PHASES}
+    assert "named as predictions" in files.notes(tmp_path)
+
+
+def test_a_reports_timeline_that_was_saved_again_is_still_a_prediction(tmp_path):
+    rows = [(row, "op1", *phase, "phase", 0.9) for row, phase in enumerate(LATE)]
+    write_table(
+        tmp_path / "timeline.csv", [("", "Case", "Start", "End", "Label", "Track", "Confidence"), *rows]
+    )
+    assert "a model's prediction" in refusal(tmp_path)
+
+
+def write_phase_file(folder, rate, stride=1):
+    return write_table(
+        folder / "video01-phase.txt", [("Frame", "Phase"), *sampled(rate, GALLBLADDER)[::stride]], "\t"
+    )
+
+
+@pytest.mark.parametrize("rate", [20, 30, 50])
+def test_a_rate_near_that_of_the_labels_is_named_too(tmp_path, rate):
+    truth, log = write_phase_file(tmp_path / "data", 25), write_phase_file(tmp_path / "ours", rate)
+    with pytest.raises(InputError, match=f"--label-fps {rate} would fit"):
+        both(truth, log)
+    assert both(truth, log, label_fps=rate) == (GALLBLADDER, GALLBLADDER)
+
+
+@pytest.mark.parametrize("rate", [1, 5])
+def test_the_rate_of_a_recognisers_rows_does_not_stretch_the_truth(tmp_path, rate):
+    truth, log = write_phase_file(tmp_path / "data", 25), write_phase_file(tmp_path / "ours", 25, 25 // rate)
+    assert both(truth, log, label_fps=rate) == (GALLBLADDER, GALLBLADDER)
+
+
+def test_a_models_times_are_scored_beside_the_true_ones(data, tmp_path):
+    rows = [(*late[:2], *true) for late, true in zip(LATE, PHASES, strict=True)]
+    log = write_table(tmp_path / "op1.csv", [("model start", "model end", "start", "end", "label"), *rows])
+    assert both(data, log) == (PHASES, LATE)
