@@ -1,5 +1,6 @@
 """From the spans that importers found to cases and their procedure."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -7,6 +8,7 @@ from dataclasses import replace
 from natsort import natsorted
 
 from processing_surgant.procedure import INSTRUMENT, Procedure, Track, label_key
+from surgant import InputError
 from surgant.data.case import Case, Corpus
 from surgant.data.case_names import case_key, without_video_suffix
 from surgant.data.importers.findings import Findings, Place, Span, SpanColumns
@@ -127,6 +129,15 @@ def _spellings(findings: Findings, vocabulary: Vocabulary) -> _Spellings:
         findings.incomplete.update(
             group.case for group in findings.spans if any((group.track, x) in unknown for x in group.labels)
         )
+    for written, (track, _) in keys.items():
+        pieces = re.split(r"[,;+|&]| and ", written[1]) if track == INSTRUMENT else []
+        is_list = len(pieces) > 1 and any((track, label_key(piece)) in alike for piece in pieces)
+        if is_list and not vocabulary.declares(written[1]):
+            with findings.problems.collecting(str(places[written])):
+                raise InputError(
+                    f"{written[1]!r} seems to list several instruments. Give each a row of its own or, if "
+                    "it is one, declare it in procedure.yaml."
+                )
     usual = {key: usual_spelling(counts) for key, counts in alike.items()}
     return {written: (key[0], usual[key]) for written, key in keys.items() if usual[key]}
 

@@ -19,7 +19,7 @@ class TrainingRecord:
 
     trained_on: list[str] = field(default_factory=list)  # fingerprints of training and validation cases
     backbones: dict[str, dict[str, str | None]] = field(default_factory=dict)  # by role: name and revision
-    case_counts: dict[str, int] = field(default_factory=dict)  # by side of the split
+    case_counts: dict[str, int] = field(default_factory=dict)  # by side of the split, and with video
     settings: dict[str, Any] = field(default_factory=dict)  # preset, labels, learning rate and the like
     scores: dict[str, dict[str, float]] = field(default_factory=dict)  # on the test cases, by system
 

@@ -61,7 +61,7 @@ class CaseArguments(TrainingArguments):
     )
     tuning_batch_size: int | None = flag(None, "pictures over all processes; the default suits the device")
     tuning_learning_rate: float = flag(3e-5, "the peak rate of the encoder's blocks")
-    sequence: bool = flag(True, "train the temporal model, and keep it where it helps on held-out cases")
+    sequence: bool = flag(True, "train the temporal model, which is kept where it helps on held-out cases")
 
     load_best_model_at_end: bool = flag(False, "on wherever states are saved at each validation")
     metric_for_best_model: str | None = flag(

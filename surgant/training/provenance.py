@@ -40,8 +40,9 @@ def save_provenance(
     TrainingRecord(
         trained_on=sorted(inherited.union(*map(case_fingerprints, seen))),
         backbones={role: _source(name) for role, name in backbones.items()},
-        case_counts={side: len(names) for side, names in asdict(split).items()},
-        settings={"cases_learnt_from_video": sum(bool(case.parts) for case in seen)} | settings,
+        case_counts={side: len(names) for side, names in asdict(split).items()}
+        | {"filmed train and validation": sum(bool(case.parts) for case in seen)},
+        settings=settings,
     ).save(folder)
 
 

@@ -173,3 +173,15 @@ def test_a_note_says_that_modifiers_replace_the_only_behaviour(tmp_path):
         tmp_path / "events.csv", [header, ("op1", "suture", "left", 0, 9), ("op1", "suture", "right", 9, 20)]
     )
     assert "has only 'suture'" in notes(tmp_path)
+
+
+def test_a_cell_that_lists_instruments_is_no_new_instrument(tmp_path):
+    rows = [
+        ("case", "start", "end", "instrument"),
+        ("op1", 0, 9, "Grasper"),
+        ("op1", 9, 20, "forceps, bipolar"),
+    ]
+    write_table(tmp_path / "tools.csv", rows)
+    assert len(read_corpus(tmp_path).procedure.tracks["instrument"].names) == 2
+    write_table(tmp_path / "tools.csv", [*rows, ("op1", 20, 30, "grasper, hook")])
+    assert "'grasper, hook' seems to list several" in refusal(tmp_path)

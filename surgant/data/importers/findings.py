@@ -108,7 +108,7 @@ def tidy(text: str) -> str:
 def tidy_case(text: str) -> str:
     """Return a case's name, which must not be empty."""
     if not (case := tidy(text)):
-        raise InputError("it names no case. Fill in the case everywhere.")
+        raise InputError("it names no case. Write the case on every row, without merged cells.")
     return case
 
 

@@ -124,4 +124,5 @@ def _note_unread_labels(table: Table, columns: dict[str, Column], findings: Find
     ]
     if unread:
         taken = quoted([table.header[position] for position in sorted(read)])
-        findings.note_once(f"Labels are read from {taken}, and not from {quoted(unread)}, in", table.source)
+        said = f"Labels are read from {taken}, and not from {quoted(unread)} (which needs a table of its own), in"
+        findings.note_once(said, table.source)
