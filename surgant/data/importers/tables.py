@@ -124,5 +124,5 @@ def _note_unread_labels(table: Table, columns: dict[str, Column], findings: Find
     ]
     if unread:
         taken = quoted([table.header[position] for position in sorted(read)])
-        said = f"Labels are read from {taken}, and not from {quoted(unread)} (which needs a table of its own), in"
-        findings.note_once(said, table.source)
+        said = f"Labels are read from {taken}, and not from {quoted(unread)}"
+        findings.note_once(f"{said} (other labels need a table of their own), in", table.source)
