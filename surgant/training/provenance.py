@@ -1,7 +1,7 @@
 """Writes down what a checkpoint was made from."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,7 @@ def inherited_fingerprints(backbones: Iterable[str], test_cases: Iterable[Case])
 def save_provenance(
     folder: Path,
     split: Split,
-    seen: Iterable[Case],
+    seen: Sequence[Case],
     inherited: set[str],
     backbones: Mapping[str, str],
     settings: dict[str, Any],
@@ -40,7 +40,8 @@ def save_provenance(
     TrainingRecord(
         trained_on=sorted(inherited.union(*map(case_fingerprints, seen))),
         backbones={role: _source(name) for role, name in backbones.items()},
-        case_counts={side: len(names) for side, names in asdict(split).items()},
+        case_counts={side: len(names) for side, names in asdict(split).items()}
+        | {"filmed train and validation": sum(bool(case.parts) for case in seen)},
         settings=settings,
     ).save(folder)
 

@@ -165,3 +165,23 @@ def test_label_studio_labels_on_the_sound_are_in_seconds(tmp_path):
     assert segments(tmp_path) == segments(tmp_path, label_fps=24) == OP1
     assert segments(tmp_path, "step") == {"op1": [(0, 20, "ports")]}
     assert "'box' marks no stretch of time" in notes(tmp_path)
+
+
+def test_a_note_says_that_modifiers_replace_the_only_behaviour(tmp_path):
+    header = ("Observation id", "Behavior", "Modifiers", "Start (s)", "Stop (s)")
+    write_table(
+        tmp_path / "events.csv", [header, ("op1", "suture", "left", 0, 9), ("op1", "suture", "right", 9, 20)]
+    )
+    assert "has only 'suture'" in notes(tmp_path)
+
+
+def test_a_cell_that_lists_instruments_is_no_new_instrument(tmp_path):
+    rows = [
+        ("case", "start", "end", "instrument"),
+        ("op1", 0, 9, "Grasper"),
+        ("op1", 9, 20, "forceps, bipolar"),
+    ]
+    write_table(tmp_path / "tools.csv", rows)
+    assert len(read_corpus(tmp_path).procedure.tracks["instrument"].names) == 2
+    write_table(tmp_path / "tools.csv", [*rows, ("op1", 20, 30, "grasper, hook")])
+    assert "'grasper, hook' seems to list several" in refusal(tmp_path)

@@ -8,6 +8,7 @@ from processing_surgant.procedure import INSTRUMENT
 
 TRACK_COLUMNS = ("phase", "step", "gesture")
 LABEL_ROLES = ("label", *TRACK_COLUMNS, INSTRUMENT)
+TIME_ROLES = ("start", "end", "duration")
 PREDICTED, TRUE = "predicted", "true"
 
 # Where several columns fit a role, the earlier word wins.
@@ -38,7 +39,7 @@ UNITS = {
     "minutes": {"mm", "min", "mins", "minute", "minutes"},
     "frames": {"frame", "frames"},
 }
-_SIDES = {
+SIDES = {
     PREDICTED: {"pred", "preds", "predict", "predicted", "prediction", "predictions", "hat"},
     TRUE: {"gt", "truth", "groundtruth"},
 }
@@ -66,6 +67,7 @@ class Heading(NamedTuple):
     rank: float = 0
     unit: str = ""  # of a time, if the heading names one
     side: str = ""  # PREDICTED or TRUE, if the heading says
+    is_hint: bool = False  # whether that may be chance, as in `reference video` or `target class`
 
 
 def words_of(cell: str) -> set[str]:
@@ -79,11 +81,15 @@ def understand(cell: str) -> Heading | None:
     words = words_of(cell)
     if heading := _plain(words):
         return heading
-    for side, names in _SIDES.items():
+    for side, names in SIDES.items():
         rest = words - names - _QUALIFIERS[side] - {"y", "ground"}
         if words & names or (words & _QUALIFIERS[side] and (rest - _NAME_FILLERS or "y" in words)):
             heading = _plain(rest if rest - _NAME_FILLERS else rest | {"label"})
-            return heading and heading._replace(side=side)
+            if not heading:
+                return None
+            is_answer = heading.role in ("label", *TRACK_COLUMNS, "start", "end") and heading.rank < 200
+            is_plain = (side == PREDICTED and is_answer) or not words.isdisjoint({*names, "true"})
+            return heading._replace(side=side, is_hint=not is_plain)
     return None
 
 
@@ -99,7 +105,7 @@ def _clock_role(words: set[str]) -> Heading | None:
     for role in ("start", "end"):
         if "part" in rest and len(rest) == 2 and rest - {"part"} <= set(_TIMES[role]):
             return Heading(f"{role}_part")
-    if rest == {"part"}:
+    if rest in ({"part"}, {"chunk"}):
         return Heading("part")
     shifted = words.difference(_SHIFTS, _CLOCKS, *UNITS.values())
     # On its own, `offset` is the end that goes with an onset.
