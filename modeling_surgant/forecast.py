@@ -20,6 +20,40 @@ class TimeLeft(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class TimeUntil:
+    """How long until something comes. The time is 0 while it is there.
+
+    >>> clipper = forecast.until["instrument"]["clipper"]
+    >>> clipper.chance, clipper.time, clipper.within(300)
+    (0.98, TimeLeft(median=410.0, low=95.0, high=1240.0), 0.37)
+    """
+
+    seconds: np.ndarray  # ascending, from 0
+    chances: np.ndarray  # that it has come by each of those times
+
+    @property
+    def present(self) -> float:
+        """The chance that it is there now."""
+        return float(self.chances[0])
+
+    @property
+    def chance(self) -> float:
+        """The chance that it is there now or still comes."""
+        return float(self.chances[-1])
+
+    @property
+    def time(self) -> TimeLeft | None:
+        """The time until it comes, if it does. None where there is no chance of that."""
+        if not self.chance:
+            return None
+        return TimeLeft(*quantiles(self.seconds, self.chances[None] / self.chance)[0].tolist())
+
+    def within(self, seconds: float) -> float:
+        """Return the chance that it is there now or comes within this time."""
+        return round(float(np.interp(seconds, self.seconds, self.chances)), 6)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Choice:
     """The best answer, its probability, and the probability of each option.
 
@@ -45,6 +79,7 @@ class Forecast:
     `current`, `next` and `left` have an entry for each exclusive track. `seen` holds the tracks about which
     this sample gave evidence; for the others, `current` only carries earlier evidence forward.
     Step <= phase <= surgery holds for the medians and for both ends of the ranges.
+    `until` has every label of those tracks and every instrument, as `until[track][label]`.
     """
 
     time: float
@@ -53,6 +88,8 @@ class Forecast:
     next: Mapping[str, Choice]
     left: Mapping[str, TimeLeft]
     surgery_left: TimeLeft
+    end: TimeUntil  # the whole distribution behind `surgery_left`
+    until: Mapping[str, Mapping[str, TimeUntil]]
     remaining_phases: Choice | None = None  # None without a phase track
     instruments: Choice | None = None  # None without labelled instruments
     next_instruments: Choice | None = (
@@ -63,6 +100,19 @@ class Forecast:
     def has_evidence(self) -> bool:
         """False when the sample was "cannot tell"."""
         return bool(self.seen)
+
+    def ends_within(self, seconds: float) -> float:
+        """Return the chance that the operation ends within this time."""
+        return self.end.within(seconds)
+
+
+def quantiles(seconds: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """Return the median and the ends of the range, as (rows, 3), of rows of chances by each time."""
+    levels = np.array(QUANTILES)
+    after = (chances[:, None] < levels[:, None]).sum(2).clip(1, len(seconds) - 1)
+    below, above = np.take_along_axis(chances, after - 1, 1), np.take_along_axis(chances, after, 1)
+    share = ((levels - below) / (above - below).clip(1e-12)).clip(0, 1)
+    return (seconds[after - 1] + share * (seconds[after] - seconds[after - 1])).round(2)
 
 
 def choices(options: Sequence[Any], probabilities: np.ndarray) -> list[Choice]:

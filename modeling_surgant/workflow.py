@@ -24,7 +24,10 @@ from .workflow_calibration import Example, measured
 from .workflow_chain import Chain
 from .workflow_evidence import Reliability, Scores, checked
 from .workflow_instruments import INSTRUMENT, InstrumentUse
+from .workflow_kinds import Kinds
 from .workflow_offline import Span, decode, presence
+from .workflow_process import Process
+from .workflow_settings import Settings
 from .workflow_tracker import Forecaster, Tracker
 from .workflow_visits import Labelled, Labels, Usual, Visits, usual_labels
 
@@ -42,7 +45,7 @@ class Workflow:
     instrument_use: InstrumentUse | None
     usual: Mapping[str, Mapping[str, Usual]]  # by track and label; a label never seen is absent
     usual_surgery: Usual  # the same for the whole operation; `.cases` is the number of training cases
-    discounts_repeats: bool = True  # in timelines; format 1 did not
+    settings: Settings
 
     @classmethod
     def fit(
@@ -52,12 +55,14 @@ class Workflow:
         *,
         overlapping: Labels | None = None,
         phase_of: Mapping[str, str] | None = None,
+        settings: Settings | None = None,
     ) -> Workflow:
         """Learn from labelled cases, each `{track: [(start, end, label), ...]}`.
 
         `labels` has the exclusive tracks' labels, coarsest track first, and `overlapping` the other tracks'.
         `phase_of` places steps that no case has. A track that no case has is left out of the model.
         """
+        settings = settings or Settings()
         lasting = [{track: _lasting(segments) for track, segments in case.items()} for case in cases]
         having = {track: [case for case in lasting if case.get(track)] for track in labels}
         labels = {track: tuple(names) for track, names in labels.items() if having[track]}
@@ -67,7 +72,7 @@ class Workflow:
         if {"phase", "step"} <= labels.keys() and having["phase"] == having["step"]:
             nested = {"phase": labels["phase"], "step": labels["step"]}
             groups = [nested, *(group for group in groups if group.keys().isdisjoint(nested))]
-        chains = [Chain.fit(group, having[next(iter(group))], phase_of or {}) for group in groups]
+        chains = [Chain.fit(group, having[next(iter(group))], phase_of or {}, settings) for group in groups]
         others = {track: tuple(names) for track, names in (overlapping or {}).items()}
         planning = "step" if "step" in labels else next(iter(labels))
         use = None
@@ -79,13 +84,14 @@ class Workflow:
             overlapping=tuple(others),
             chains=chains,
             reliability={
-                track: Reliability.assumed(len(labels[track]), chain.typical_seconds)
+                track: Reliability.assumed(len(labels[track]), chain.typical_seconds, settings)
                 for chain in chains
                 for track in chain.tracks
             },
             instrument_use=use,
             usual={track: usual_labels(track, names, having[track]) for track, names in labels.items()},
             usual_surgery=Usual.of(lengths),
+            settings=settings,
         )
 
     @property
@@ -97,7 +103,8 @@ class Workflow:
         """Return this model tuned to one recogniser's errors. Without examples it stays as it is."""
         examples = list(examples)
         found = {
-            track: measured(chain, track, self.labels[track], examples) or self.reliability[track]
+            track: measured(Process(chain, self.settings), track, self.labels[track], examples)
+            or self.reliability[track]
             for chain in self.chains
             for track in chain.tracks
         }
@@ -120,7 +127,9 @@ class Workflow:
                 found |= self._decoded(chain, times, scored, duration, from_start)
         for track in self.overlapping:
             if track in scores:
-                found[track] = presence(self.labels[track], times, scores[track], duration)
+                found[track] = presence(
+                    self.labels[track], times, scores[track], duration, self.settings.presence_window
+                )
         return found
 
     def tracker(self, *, from_start: bool = True) -> Tracker:
@@ -142,16 +151,17 @@ class Workflow:
     ) -> dict[str, list[Span]]:
         """A first pass finds which labels occur. A second, with repeats discounted, finds where."""
         evidence = {track: self._offline_evidence(track, times, rows) for track, rows in scores.items()}
-        found = decode(chain, self.labels, times, evidence, duration, from_start)
+        process = Process(chain, self.settings)
+        found = decode(process, self.labels, times, evidence, duration, from_start)
         # Where labels come back, the chain recovers from a long error by itself.
         comes_back = any(label.visits > 1 for track in scores for label in self.usual[track].values())
-        if comes_back or not self.discounts_repeats:
+        if comes_back or not self.settings.discounts_repeats:
             return found
         for track, rows in scores.items():
             occurs = np.isin(self.labels[track], [span.label for span in found[track]])
             weights = self.reliability[track].repeat_weights(times, rows, chain.typical_seconds, occurs)
-            evidence[track] *= weights[:, None]
-        return decode(chain, self.labels, times, evidence, duration, from_start)
+            evidence[track] *= self.settings.rare_worth * weights[:, None]
+        return decode(process, self.labels, times, evidence, duration, from_start)
 
     def _offline_evidence(self, track: str, times: np.ndarray, scores: np.ndarray) -> np.ndarray:
         visits = sum(label.share * label.visits for label in self.usual[track].values())
@@ -160,7 +170,10 @@ class Workflow:
 
     @cached_property
     def _forecaster(self) -> Forecaster:
-        return Forecaster(self.labels, self.chains, self.reliability, self.instrument_use)
+        processes = [
+            Process(chain, self.settings, Kinds.single(chain, self.settings)) for chain in self.chains
+        ]
+        return Forecaster(self.labels, processes, self.reliability, self.instrument_use)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the model as plain JSON values. The order of their keys does not matter."""
@@ -174,18 +187,20 @@ class Workflow:
                 f"The workflow model has format version {data.get('format_version')}, "
                 f"and this code reads up to version {FORMAT_VERSION}. Upgrade surgant."
             )
+        is_first = data["format_version"] == 1
+        use = data["instrument_use"] and _rebuilt(InstrumentUse, {"timing": [], **data["instrument_use"]})
         return cls(
             {track: tuple(names) for track, names in data["labels"].items()},
             tuple(data["overlapping"]),
             [_rebuilt(Chain, chain) for chain in data["chains"]],
             {track: _rebuilt(Reliability, entry) for track, entry in data["reliability"].items()},
-            data["instrument_use"] and _rebuilt(InstrumentUse, data["instrument_use"]),
+            use.with_even_timing() if use and is_first else use,
             {
                 track: {name: Usual(*row) for name, row in rows.items()}
                 for track, rows in data["usual"].items()
             },
             Usual(*data["usual_surgery"]),
-            data.get("discounts_repeats", False),
+            Settings(discounts_repeats=False) if is_first else _rebuilt(Settings, data["settings"]),
         )
 
 
@@ -208,6 +223,8 @@ def _rebuilt(kind: type, data: Mapping[str, Any]) -> Any:
     converters: dict[Any, Any] = {
         "np.ndarray": np.array,
         "tuple[str, ...]": tuple,
+        "tuple[float, ...]": tuple,
+        "bool": bool,
         "float": float,
         "int": int,
         "str": str,

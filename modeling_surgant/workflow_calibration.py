@@ -9,16 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .workflow_chain import Chain, normalised
+from .workflow_chain import normalised
 from .workflow_evidence import EvidenceFilter, Reliability, Scores, checked, has_evidence, softmax
 from .workflow_process import Process
 from .workflow_visits import Labelled
 
 SHARPNESSES = 2.0 ** np.arange(6)
 MEMORY_OCTAVES = (-4, -3, -2, -1, 0, 1, 2)  # from the assumed memory
-OCTAVE_COST = 0.2  # how far the sum of the cases' log errors must fall to justify each octave
-ERROR_FLOOR = 0.04  # in a case that is nearly all right, a fall below this is mostly luck
-ASSUMED_WORTH = 1.5  # in cases, of the assumed confusion
 
 
 class Example(NamedTuple):
@@ -38,19 +35,19 @@ class _Marked(NamedTuple):
 
 
 def measured(
-    chain: Chain, track: str, names: Sequence[str], examples: Iterable[Example]
+    process: Process, track: str, names: Sequence[str], examples: Iterable[Example]
 ) -> Reliability | None:
     """Return the recogniser's reliability on a track, or None if no example has its scores and its labels."""
     cases = [_marked(example, track, names) for example in examples if track in example.scores]
     cases = [case for case in cases if case.truth.any()]
     if not cases:
         return None
-    assumed = Reliability.assumed(len(names), chain.typical_seconds)
+    chain, settings = process.chain, process.settings
+    assumed = Reliability.assumed(len(names), chain.typical_seconds, settings)
     sharpness = float(min(SHARPNESSES, key=lambda factor: _frame_error(cases, factor)))
     confusions = [_confusion(case, sharpness, chain.typical_seconds) for case in cases]
-    pooled = ASSUMED_WORTH * assumed.confusion + sum(confusions)
+    pooled = settings.assumed_worth * assumed.confusion + sum(confusions)
     held_out = [Reliability(normalised(pooled - own), assumed.memory, sharpness) for own in confusions]
-    process = Process(chain)
     thinned = [_thinned(case, process.tick / 2) for case in cases]
 
     def cost(octaves: int) -> float:
@@ -59,7 +56,7 @@ def measured(
             for case, others in zip(thinned, held_out, strict=True)
         ]
         # Logs, so that one odd case does not decide for all.
-        return float(np.log(np.add(errors, ERROR_FLOOR)).sum() + OCTAVE_COST * abs(octaves))
+        return float(np.log(np.add(errors, settings.error_floor)).sum() + settings.octave_cost * abs(octaves))
 
     memory = assumed.memory * 2 ** min(MEMORY_OCTAVES, key=cost)
     return Reliability(normalised(pooled), memory, sharpness, len(cases))
@@ -100,7 +97,7 @@ def _thinned(case: _Marked, spacing: float) -> _Marked:
 def _error(process: Process, track: str, case: _Marked, reliability: Reliability) -> float:
     """Return the sum of the online and the offline error."""
     labels = process.chain.labels_of(track)
-    lasting, recent, _ = EvidenceFilter(reliability).update(case.times, case.scores)
+    lasting, recent, _ = EvidenceFilter(reliability, process.settings).update(case.times, case.scores)
     online, offline = process.posteriors(case.times, softmax(lasting[:, labels]), from_start=True)
     members = np.eye(case.truth.shape[1])[labels]
     online = normalised(online @ members * softmax(recent))

@@ -9,16 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .workflow_chain import normalised
+from .workflow_settings import Settings
 from .workflow_visits import Labels
 
 Scores = Mapping[str, np.ndarray]
-
-ASSUMED_ACCURACY = 0.8
-ASSUMED_MEMORY = 40.0  # seconds; a third of a typical visit where that is less
-RECENT_SPAN = 0.1  # as a share of the memory
-RARE_WORTH = 4.0  # in a timeline, the factor on evidence for a label that the recording seldom names
-HYSTERESIS = 3.0  # how many times likelier a label must be to replace the one last named
-TEMPERING = 0.35  # the share taken off the log-odds between labels: some errors outlast the memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +25,10 @@ class Reliability:
     cases: int = 0  # on which it was measured
 
     @classmethod
-    def assumed(cls, labels: int, typical_seconds: float) -> Reliability:
+    def assumed(cls, labels: int, typical_seconds: float, settings: Settings) -> Reliability:
         """Return what is assumed of a recogniser that was never checked."""
-        confusion = ASSUMED_ACCURACY * np.eye(labels) + (1 - ASSUMED_ACCURACY) / labels
-        return cls(confusion, min(ASSUMED_MEMORY, typical_seconds / 3))
+        confusion = settings.assumed_accuracy * np.eye(labels) + (1 - settings.assumed_accuracy) / labels
+        return cls(confusion, min(settings.assumed_memory, typical_seconds / 3))
 
     def log_likelihoods(self, scores: np.ndarray) -> np.ndarray:
         """Return what each sample would say for each true label if it were the only one."""
@@ -66,7 +60,7 @@ class Reliability:
         """
         said = np.nan_to_num(softmax(self.sharpness * scores))
         seconds = np.minimum(np.diff(times, prepend=times[0]), self.memory) @ said
-        factors = RARE_WORTH / (1 + seconds / visit_seconds)
+        factors = 1 / (1 + seconds / visit_seconds)
         return said @ np.where(occurs, factors, factors.min())
 
     def for_recording(self, times: np.ndarray, scores: np.ndarray, visit_seconds: float) -> Reliability:
@@ -90,8 +84,8 @@ class EvidenceFilter:
     of the last few seconds: it weighs on the answer at that moment, and is not carried forward.
     """
 
-    def __init__(self, reliability: Reliability) -> None:
-        self._reliability = reliability
+    def __init__(self, reliability: Reliability, settings: Settings) -> None:
+        self._reliability, self._settings = reliability, settings
         self._last_time, self._novelty = -np.inf, 1.0  # of the last sample that had evidence
         self._mean = np.zeros(len(reliability.confusion))
         self._named = 0
@@ -108,7 +102,9 @@ class EvidenceFilter:
         shown_at = np.append(self._last_time, times[shown])
         gaps = np.diff(shown_at)
         means = np.vstack([self._mean, reliability.log_likelihoods(scores[shown])])
-        for sample, kept in enumerate(np.exp(-gaps / (RECENT_SPAN * reliability.memory)).tolist(), 1):
+        for sample, kept in enumerate(
+            np.exp(-gaps / (self._settings.recent_span * reliability.memory)).tolist(), 1
+        ):
             means[sample] += kept * (means[sample - 1] - means[sample])
         novelty = np.append(self._novelty, reliability.novelty(gaps))
         self._last_time, self._novelty, self._mean = shown_at[-1], novelty[-1], means[-1]
@@ -119,10 +115,10 @@ class EvidenceFilter:
     def hysteresis(self, chances: np.ndarray, freshness: np.ndarray) -> np.ndarray:
         """Return factors on each sample's chances, against flicker and overconfidence."""
         held = chances.clip(1e-12)
-        for row, favour in zip(held, (HYSTERESIS**freshness).tolist(), strict=True):
+        for row, favour in zip(held, (self._settings.hysteresis**freshness).tolist(), strict=True):
             row[self._named] *= favour
             self._named = row.argmax()
-        return held ** (1 - TEMPERING * freshness[:, None]) / chances.clip(1e-12)
+        return held ** (1 - self._settings.tempering * freshness[:, None]) / chances.clip(1e-12)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
@@ -148,4 +144,6 @@ def checked(
             raise ValueError(
                 f"The `{track}` scores have shape {rows.shape}, not (samples, labels) = {expected}."
             )
-    return times, {track: rows.clip(-1e4, 1e4) for track, rows in scores.items()}  # the log of 0 is welcome
+    return times, {
+        track: rows.clip(-1e4, 1e4) for track, rows in scores.items()
+    }  # a log-probability may be -inf

@@ -8,14 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .workflow_chain import Chain
 from .workflow_evidence import has_evidence, softmax
 from .workflow_instruments import sigmoid
 from .workflow_process import Process
 from .workflow_visits import Labels
-
-MOST_CONTRADICTION = 0.75  # 0 is the label that the scores favour most, and 1 the one they favour least
-PRESENCE_WINDOW = 5.0  # seconds over which an overlapping label's probability is averaged
 
 
 class Span(NamedTuple):
@@ -28,7 +24,7 @@ class Span(NamedTuple):
 
 
 def decode(
-    chain: Chain,
+    process: Process,
     labels: Labels,
     times: np.ndarray,
     evidence: Mapping[str, np.ndarray],
@@ -36,15 +32,16 @@ def decode(
     from_start: bool,
 ) -> dict[str, list[Span]]:
     """Return the segments of the chain's tracks, from each sample's log-likelihoods for any of them."""
+    chain = process.chain
     logs = np.sum([rows[:, chain.labels_of(track)] for track, rows in evidence.items()], axis=0)
-    _, posterior = Process(chain).posteriors(times, softmax(logs), from_start)
+    _, posterior = process.posteriors(times, softmax(logs), from_start)
     found, allowed = {}, np.ones_like(posterior, bool)
     for track in chain.tracks:
         names, label_of = labels[track], chain.labels_of(track)
         members = np.eye(len(names))[label_of]
         fitting = (posterior * allowed) @ members
         support = np.column_stack([logs[:, label_of == index].max(1) for index in range(len(names))])
-        best = _without_inventions(fitting, support)
+        best = _without_inventions(fitting, support, process.settings.most_contradiction)
         allowed &= label_of == best[:, None]  # a step must fit the phase that was chosen
         chances = (posterior @ members)[np.arange(len(best)), best]
         runs = _runs(best, chances, times, duration)
@@ -52,7 +49,7 @@ def decode(
     return found
 
 
-def _without_inventions(chances: np.ndarray, support: np.ndarray) -> np.ndarray:
+def _without_inventions(chances: np.ndarray, support: np.ndarray, most_contradiction: float) -> np.ndarray:
     """Return each sample's likeliest label, but give a segment that the scores contradict to its neighbours.
 
     Where a case skips a label that no training case skipped, the chain would rather pass through it briefly.
@@ -62,7 +59,7 @@ def _without_inventions(chances: np.ndarray, support: np.ndarray) -> np.ndarray:
     run = np.cumsum(np.diff(best, prepend=best[0]) != 0)
     shortfall = np.bincount(run, support.max(1) - support[samples, best])
     confidence = np.bincount(run, chances[samples, best]) / np.bincount(run)
-    tolerated = np.minimum(confidence, MOST_CONTRADICTION) * np.bincount(run, np.ptp(support, axis=1))
+    tolerated = np.minimum(confidence, most_contradiction) * np.bincount(run, np.ptp(support, axis=1))
     invented = (shortfall > tolerated)[run]
     kept = samples[~invented]
     if not len(kept):
@@ -73,13 +70,15 @@ def _without_inventions(chances: np.ndarray, support: np.ndarray) -> np.ndarray:
     return np.where(invented & (chances[samples, neighbour] > 0), neighbour, best)
 
 
-def presence(names: Sequence[str], times: np.ndarray, logits: np.ndarray, duration: float) -> list[Span]:
+def presence(
+    names: Sequence[str], times: np.ndarray, logits: np.ndarray, duration: float, window: float
+) -> list[Span]:
     """Return the stretches in which each label of an overlapping track is more likely there than not."""
     shown = has_evidence(logits)[:, None]
     counted = np.hstack([shown, np.where(shown, sigmoid(logits), 0)])
     totals = np.cumsum(np.pad(counted, ((1, 0), (0, 0))), axis=0)
-    first = np.searchsorted(times, times - PRESENCE_WINDOW / 2)
-    stop = np.searchsorted(times, times + PRESENCE_WINDOW / 2, side="right")
+    first = np.searchsorted(times, times - window / 2)
+    stop = np.searchsorted(times, times + window / 2, side="right")
     sums = totals[stop] - totals[first]
     means = shown * sums[:, 1:] / sums[:, :1].clip(1)
     return sorted(

@@ -8,93 +8,120 @@ from functools import cached_property
 
 import numpy as np
 
-from .forecast import QUANTILES
-from .workflow_chain import STAGES
 from .workflow_process import Process
 
 ROUTES_A_LABEL = 12
 MOST_ROUTE_ROUNDS = 100
 STEPS_A_DOUBLING = 64
 TABULATED_TIMES = 64
+NEGLIGIBLE = 1e-4  # the most of a belief that a countdown leaves out
 
 
 class Outlook:
-    """The future of one track."""
+    """The labels to come in one track. Its tables have a row for each kind and visit."""
 
     def __init__(self, process: Process, track: str, labels: Sequence[str]) -> None:
         self.process, self.labels = process, tuple(labels)
-        label_of = process.chain.labels_of(track)[process.state_of]
-        within = process.jump * (label_of[:, None] == label_of)
-        leaving = np.column_stack([process.jump - within, process.end])
-        handover = np.linalg.solve(np.eye(len(within)) - within, leaving).clip(0)
-        self._onward, self._ending = (
-            handover[:, :-1],
-            handover[:, -1],
-        )  # the next label's first visit, or none
-        self.current = np.eye(len(labels))[label_of]  # (visits, labels)
-        self.next = np.column_stack([self._onward @ self.current, self._ending])  # the last column is the end
-        self.left = Countdown(process, within)
+        label_of = process.chain.labels_of(track)
+        self._members = np.eye(len(labels))[label_of]  # (states, labels)
+        self.current = self._members[process.state_of]  # (visits, labels)
+        stays = staying(process, track)
+        within, leaving = process.successors * stays, process.successors * ~stays
+        # The state in which the next label begins, or the end, for a visit that enters each state.
+        inner = np.eye(len(label_of)) - process.on_entry(within)[..., :-1]
+        self._handover = np.linalg.solve(inner, process.on_entry(leaving)).clip(0)
+        self._from_visits = leaving + within[..., :-1] @ self._handover
+        ahead = self._from_visits.reshape(-1, len(label_of) + 1)
+        self.next = np.column_stack([ahead[:, :-1] @ self._members, ahead[:, -1]])  # the last is the end
 
     @cached_property
     def routes(self) -> tuple[list[tuple[str, ...]], np.ndarray]:
-        """The likeliest orders in which labels will next appear, and their chances as (visits, orders)."""
-        routes: list[tuple[str, ...]] = [()]
-        table = self._ending[:, None]
+        """The likeliest orders in which labels will next appear, and the chance of each."""
+        ending = self._handover[..., -1]
+        routes, table = [()], ending[..., None]
         for _ in range(MOST_ROUTE_ROUNDS):  # each round looks one label further ahead
-            longer: dict[tuple[str, ...], np.ndarray] = defaultdict(lambda: np.zeros(len(self._ending)))
-            longer[()] = self._ending
-            for label, visits in zip(self.labels, self.current.T > 0, strict=True):
-                likeliest = np.argsort(-table[visits].max(0, initial=0), kind="stable")[:ROUTES_A_LABEL]
-                chances = self._onward[:, visits] @ table[visits][:, likeliest]
-                for index, column in zip(likeliest, chances.T, strict=True):
-                    longer[label, *(later for later in routes[index] if later != label)] += column
-            known, routes, table = table.sum(), list(longer), np.column_stack(list(longer.values()))
+            known, before = table.sum(), (routes, table)
+            routes, table = self._longer(routes, table, self._handover)
             if abs(table.sum() - known) < 1e-4 * known:
                 break
-        return routes, table
+        routes, table = self._longer(*before, self._from_visits)
+        return routes, table.reshape(-1, len(routes))
+
+    def _longer(
+        self, routes: Sequence[tuple[str, ...]], table: np.ndarray, handover: np.ndarray
+    ) -> tuple[list[tuple[str, ...]], np.ndarray]:
+        """Put each label in front of the likeliest routes that follow it."""
+        longer: dict[tuple[str, ...], np.ndarray] = defaultdict(lambda: np.zeros(handover.shape[:2]))
+        longer[()] = handover[..., -1]
+        for label, members in zip(self.labels, self._members.T, strict=True):
+            states = np.flatnonzero(members)
+            after = table[:, states]
+            likeliest = np.argsort(-after.max((0, 1), initial=0), kind="stable")[:ROUTES_A_LABEL]
+            chances = handover[..., states] @ after[..., likeliest]
+            for index, column in zip(likeliest, np.moveaxis(chances, -1, 0), strict=True):
+                longer[label, *(later for later in routes[index] if later != label)] += column
+        return list(longer), np.stack(list(longer.values()), -1)
+
+
+def staying(process: Process, track: str) -> np.ndarray:
+    """Return which successors of each visit keep a track's label, as (visits, states + 1)."""
+    label_of = process.chain.labels_of(track)
+    return label_of[process.state_of, None] == np.append(label_of, -1)
 
 
 class Countdown:
-    """The distribution of the time until the process makes a move that `jump` does not hold."""
+    """The distribution of the time until a track's label changes or, without a track, the operation ends."""
 
-    def __init__(self, process: Process, jump: np.ndarray) -> None:
-        times, lasting = _survival(process.rates, jump, process.tick / 16)
-        self._seconds = np.append(0, np.geomspace(times[1], times[-1] * process.paces.max(), TABULATED_TIMES))
+    def __init__(self, process: Process, track: str | None = None) -> None:
+        onward = process.successors * staying(process, track) if track else process.successors
+        times, lasting = _survival(process, onward[..., :-1])
+        self.seconds = np.append(0, np.geomspace(times[1], times[-1] * process.paces.max(), TABULATED_TIMES))
+        self._lasting = lasting.reshape(len(times), -1).T.copy()  # (stages * kinds * visits, times)
         # Another pace is the same curve on a stretched clock.
-        stretch = [
-            [np.interp(self._seconds / pace, times, point) for point in np.eye(len(times))]
-            for pace in process.paces
-        ]
-        table = np.einsum("tsv,ptg->spvg", lasting, stretch, optimize=True)
-        self._lasting = table.reshape(-1, len(self._seconds))
+        points = np.eye(len(times))
+        self._stretch = np.array(
+            [np.interp(self.seconds / pace, times, point) for pace in process.paces for point in points]
+        )
 
-    def quantiles(self, beliefs: np.ndarray) -> np.ndarray:
-        """Return the median and the ends of the range for each belief, as (beliefs, 3)."""
-        over = 1 - beliefs.reshape(len(beliefs), -1) @ self._lasting
-        levels = np.array(QUANTILES)
-        after = (over[:, None] < levels[:, None]).sum(2)
-        below, above = np.take_along_axis(over, after - 1, 1), np.take_along_axis(over, after, 1)
-        start, stop = self._seconds[after - 1], self._seconds[after]
-        return (start + (stop - start) * (levels - below) / (above - below)).round(2)
+    def chances(self, beliefs: np.ndarray) -> np.ndarray:
+        """Return each belief's chance that the time is up by each of `seconds`."""
+        by_pace = np.moveaxis(beliefs, 3, 1).reshape(len(beliefs), -1, len(self._lasting))
+        counts = by_pace.sum(1) > NEGLIGIBLE / len(self._lasting)
+        hidden = np.flatnonzero(counts.any(0))
+        return self.chances_among(hidden, by_pace[..., hidden] * counts[:, None, hidden])
+
+    def chances_among(self, hidden: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The same for (beliefs, paces, hidden) weights on some flat indices of (stages, kinds, visits)."""
+        curves = weights.reshape(-1, len(hidden)) @ self._lasting[hidden].astype(float)
+        lasting = curves.reshape(len(weights), -1) @ self._stretch
+        return 1 - lasting / lasting[:, :1]
 
 
-def _survival(rates: np.ndarray, jump: np.ndarray, step: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return times, and each (stage, visit)'s chance of lasting that long, until all have nearly ended.
+def _survival(process: Process, onward: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return times, and each (stage, kind, visit)'s chance of lasting that long, until all have nearly ended.
 
-    The steps are implicit (backward Euler), so they can keep doubling past the shortest visit's length.
+    `onward` holds the moves that do not end the wait. The steps are implicit (backward Euler), so they can
+    keep doubling past the shortest visit's length. Each solves for the states' values, then the stages'.
     """
-    lasting = np.ones((STAGES, len(rates)))
-    times, curve = [0.0], [lasting.copy()]
+    stages, rates, step = process.stages, process.rates, process.chain.typical_seconds / 256
+    lasting = np.ones((stages, *rates.shape))
+    times, curve = [0.0], [lasting.astype(np.float32)]
+    moving = onward.any()
     while lasting.max() > 0.02:
-        onward = step * rates / (1 + step * rates)
-        reach = onward ** np.arange(STAGES)[:, None] * (1 - onward)
-        returns = jump @ np.linalg.inv(np.eye(len(rates)) - onward[:, None] ** STAGES * jump)
+        passing = step * rates / (1 + step * rates)  # the chance of passing a stage within one step
+        reach = passing ** np.arange(stages)[:, None, None] * (1 - passing)
+        if moving:
+            through = process.on_entry(passing[..., None] ** stages * onward)
+            returns = np.linalg.inv(np.eye(onward.shape[2]) - through)
         for done in range(1, STEPS_A_DOUBLING + 1):
-            later = returns @ (reach * lasting).sum(0)
-            for stage in reversed(range(STAGES)):
-                later = lasting[stage] = (1 - onward) * lasting[stage] + onward * later
+            later = np.zeros(rates.shape)
+            if moving:
+                entered = returns @ process.on_entry((reach * lasting).sum(0))
+                later = (onward @ entered)[..., 0]
+            for stage in reversed(range(stages)):
+                later = lasting[stage] = lasting[stage] + passing * (later - lasting[stage])
             if done % 4 == 0:
                 times.append(times[-1] + 4 * step)
-                curve.append(lasting.copy())
+                curve.append(lasting.astype(np.float32))
         step = times[-1] / STEPS_A_DOUBLING
     return np.array(times), np.array(curve)

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .forecast import Forecast, TimeLeft, choices
-from .workflow_chain import Chain, normalised
+from .forecast import Forecast, TimeLeft, TimeUntil, choices, quantiles
+from .workflow_chain import normalised
 from .workflow_evidence import EvidenceFilter, Reliability, Scores, checked, has_evidence, softmax
 from .workflow_instruments import INSTRUMENT, InstrumentUse, in_use, sigmoid
 from .workflow_outlook import Countdown, Outlook
 from .workflow_process import Process
+from .workflow_until import Futures, Until
 from .workflow_visits import Labels
 
-PACES = 5
-BATCH = 256  # samples whose beliefs are held at once
+BATCH = 2**20  # hidden states, over all samples whose beliefs are held at once
 
 
 class Forecaster:
@@ -25,28 +26,31 @@ class Forecaster:
     def __init__(
         self,
         labels: Labels,
-        chains: Sequence[Chain],
+        processes: Sequence[Process],
         reliability: Mapping[str, Reliability],
         instrument_use: InstrumentUse | None,
     ) -> None:
         self.labels, self.reliability, self.instrument_use = labels, reliability, instrument_use
-        self.processes = [Process(chain, PACES) for chain in chains]
-        self.outlooks = {
-            track: Outlook(process, track, labels[track])
-            for process in self.processes
-            for track in process.chain.tracks
-        }
-        self.surgery = Countdown(self.processes[0], self.processes[0].jump)
+        self.processes, self.settings = processes, processes[0].settings
+        tracks = {track: process for process in processes for track in process.chain.tracks}
+        self.outlooks = {track: Outlook(process, track, labels[track]) for track, process in tracks.items()}
+        self._left = {track: Countdown(process, track) for track, process in tracks.items()}
+        self._surgery = Countdown(processes[0])
+        self._futures = [Futures(process, labels, instrument_use) for process in processes]
 
     def forecasts(self, times: np.ndarray, scores: Scores, beliefs: Sequence[np.ndarray]) -> list[Forecast]:
         """Return a forecast for each sample, from each chain's beliefs at those samples."""
         belief_of = dict(zip(self.processes, beliefs, strict=True))
-        surgery = self.surgery.quantiles(beliefs[0])
+        ending = self._surgery.chances(beliefs[0])
+        surgery = quantiles(self._surgery.seconds, ending)
+        ending[:, -1] = 1
         visits, current, following, left = {}, {}, {}, {}
         for track, outlook in self.outlooks.items():
-            visits[track] = belief_of[outlook.process].sum((1, 2))
-            current[track], following[track] = visits[track] @ outlook.current, visits[track] @ outlook.next
-            left[track] = np.minimum(outlook.left.quantiles(belief_of[outlook.process]), surgery)
+            belief, countdown = belief_of[outlook.process], self._left[track]
+            by_kind = belief.sum((1, 3))
+            visits[track] = by_kind.reshape(len(times), -1)
+            current[track], following[track] = by_kind.sum(1) @ outlook.current, visits[track] @ outlook.next
+            left[track] = np.minimum(quantiles(countdown.seconds, countdown.chances(belief)), surgery)
         if "step" in left and "phase" in left:
             left["step"] = np.minimum(left["step"], left["phase"])
 
@@ -60,7 +64,10 @@ class Forecaster:
             if INSTRUMENT in scores:
                 chances = np.where(np.isnan(scores[INSTRUMENT]), chances, sigmoid(scores[INSTRUMENT]))
             extras["instruments"] = in_use(self.labels[INSTRUMENT], chances)
-            extras["next_instruments"] = use.needed(self.labels[INSTRUMENT], following[use.track])
+            extras["next_instruments"] = use.needed(
+                self.labels[INSTRUMENT], following[use.track], self.settings
+            )
+        until = self._until(scores, beliefs)
         now = {track: choices(self.labels[track], rows) for track, rows in current.items()}
         then = {track: choices((*self.labels[track], None), rows) for track, rows in following.items()}
         return [
@@ -71,9 +78,21 @@ class Forecaster:
                 {track: rows[index] for track, rows in then.items()},
                 {track: TimeLeft(*rows[index].tolist()) for track, rows in left.items()},
                 TimeLeft(*surgery[index].tolist()),
+                TimeUntil(self._surgery.seconds, ending[index]),
+                until[index],
                 **{name: rows[index] for name, rows in extras.items()},
             )
             for index, time in enumerate(times.tolist())
+        ]
+
+    def _until(self, scores: Scores, beliefs: Sequence[np.ndarray]) -> list[Until]:
+        draws = [(futures, futures.draw(each)) for futures, each in zip(self._futures, beliefs, strict=True)]
+        in_view: list[np.ndarray | None] = [None] * len(beliefs[0])
+        if INSTRUMENT in scores:
+            in_view = [None if np.isnan(row).any() else row for row in sigmoid(scores[INSTRUMENT])]
+        return [
+            Until([partial(futures.until, hidden[index], shown) for futures, hidden in draws])
+            for index, shown in enumerate(in_view)
         ]
 
     def _seen(self, scores: Scores, count: int) -> list[frozenset[str]]:
@@ -96,7 +115,9 @@ class Tracker:
     def __init__(self, forecaster: Forecaster, from_start: bool) -> None:
         self._forecaster = forecaster
         self._beliefs = [process.start(from_start) for process in forecaster.processes]
-        self._filters = {track: EvidenceFilter(each) for track, each in forecaster.reliability.items()}
+        self._filters = {
+            track: EvidenceFilter(each, forecaster.settings) for track, each in forecaster.reliability.items()
+        }
         self._time = 0.0 if from_start else None
 
     def update(self, time: float, scores: Mapping[str, ArrayLike] | None) -> Forecast:
@@ -111,8 +132,9 @@ class Tracker:
         times, scores = checked(times, scores, self._forecaster.labels, self._time or 0.0)
         asked = np.arange(len(times))[slice(None) if at is None else np.asarray(at, int)]
         found: dict[int, Forecast] = {}
-        for first in range(0, len(times), BATCH):
-            batch = slice(first, first + BATCH)
+        size = BATCH // sum(belief.size for belief in self._beliefs) + 1
+        for first in range(0, len(times), size):
+            batch = slice(first, first + size)
             wanted = np.unique(asked[(asked >= first) & (asked < batch.stop)])
             beliefs = self._follow(times[batch], _rows(scores, batch), wanted - first)
             if len(wanted):
@@ -136,14 +158,14 @@ class Tracker:
             visits, kept = np.empty_like(lasting), np.empty((len(wanted), *belief.shape))
             for sample, gap in enumerate(gaps):
                 process.forward(belief, gap, lasting[sample])
-                visits[sample] = belief.sum((0, 1))
+                visits[sample] = belief.reshape(-1, belief.shape[-1]).sum(0)
                 if sample in places:
                     kept[places[sample]] = belief
             for track, table in members.items():
                 chances = normalised(visits * recent) @ table
                 recent *= self._filters[track].hysteresis(chances, evidence[track][2]) @ table.T
-            kept *= recent[wanted, None, None]
-            found.append(kept / kept.sum((1, 2, 3), keepdims=True))
+            kept *= recent[wanted, None, None, None]
+            found.append(kept / kept.sum((1, 2, 3, 4), keepdims=True))
         return found
 
 

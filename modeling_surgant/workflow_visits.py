@@ -39,6 +39,13 @@ class Visits(NamedTuple):
         return np.diff(self.bounds)
 
 
+def time_until(segments: Iterable[Sequence[Any]], label: str, times: np.ndarray) -> np.ndarray:
+    """Return the true seconds from each time to a label: 0 while it is there, and inf if it never comes."""
+    spans = sorted((start, end) for start, end, name, *_ in segments if name == label)
+    starts, ends = np.array([*spans, (np.inf, np.inf)]).T
+    return (starts[np.searchsorted(np.maximum.accumulate(ends), times, side="right")] - times).clip(0)
+
+
 class Usual(NamedTuple):
     """What the training cases say of one label. Seconds are a case's total, over the cases that have it."""
 

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modeling_surgant.workflow import Workflow
+from modeling_surgant.workflow_settings import Settings
 from tests.workflow.operations import NESTED, PHASES, hard, ids_at, nested_case, recognise, segments, watched
 
 NAMES = PHASES["phase"]
@@ -119,5 +120,5 @@ def test_a_label_that_is_named_all_the_time_counts_for_less(phases):
         spans = workflow.timeline(times, {"phase": hard(said, NAMES)}, 1410)["phase"]
         return np.mean(ids_at([span[:3] for span in spans], NAMES, times) == truth)
 
-    assert accuracy(replace(phases, discounts_repeats=False)) < 0.9
+    assert accuracy(replace(phases, settings=Settings(discounts_repeats=False))) < 0.9
     assert accuracy(phases) > 0.97
