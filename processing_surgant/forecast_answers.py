@@ -32,13 +32,18 @@ class ForecastAnswer:
         return f"{self.sentence} ({self.detail})" if self.detail else self.sentence
 
     def to_dict(self) -> dict[str, Any]:
-        """Return JSON values: `task`, `answer`, `text` and `value`, then `range` or the probabilities."""
+        """Return JSON values: `task`, `answer`, `text` and `value`, then any `range` and probabilities."""
         value = list(self.value) if isinstance(self.value, tuple) else self.value
-        fields = {"task": self.task, "answer": self.sentence, "text": self.text, "value": value}
+        fields: dict[str, Any] = {
+            "task": self.task,
+            "answer": self.sentence,
+            "text": self.text,
+            "value": value,
+        }
         if self.range is not None:
-            return {**fields, "range": list(self.range)}
+            fields["range"] = list(self.range)
         if self.probability is not None:
-            return {**fields, "probability": self.probability, "probabilities": self.probabilities}
+            fields |= {"probability": self.probability, "probabilities": self.probabilities}
         return fields
 
 
@@ -47,13 +52,13 @@ def forecast_value(question: Question, forecast: Any) -> Value | None:
     estimate = _estimate(question, forecast)
     if estimate is None:
         return None
-    return _minutes(estimate.median) if question.kind == "minutes" else _named(question, estimate.value)
+    return in_minutes(estimate.median) if question.kind == "minutes" else _named(question, estimate.value)
 
 
 def forecast_range(question: Question, forecast: Any) -> tuple[float, float] | None:
     """Return the 80% range in minutes, for a question about time."""
     estimate = _estimate(question, forecast) if question.kind == "minutes" else None
-    return None if estimate is None else (_minutes(estimate.low), _minutes(estimate.high))
+    return None if estimate is None else (in_minutes(estimate.low), in_minutes(estimate.high))
 
 
 def forecast_answer(question: Question, forecast: Any) -> ForecastAnswer:
@@ -63,19 +68,18 @@ def forecast_answer(question: Question, forecast: Any) -> ForecastAnswer:
         return ForecastAnswer(question.task, None, CANNOT_TELL)
     sentence = question.answer(value)
     if minutes := forecast_range(question, forecast):
-        detail = f"80% range: {format_minutes(minutes[0])} to {format_minutes(minutes[1])} minutes"
-        return ForecastAnswer(question.task, value, sentence, detail, range=minutes)
+        return ForecastAnswer(question.task, value, sentence, range_text(minutes), range=minutes)
     choice = _estimate(question, forecast)
     ranked = {
         _option_text(question, option): round(chance, 3)
         for option, chance in choice.ranked()
         if chance >= WORTH_LISTING
     }
-    likely = [f"{name} {_percent(chance)}" for name, chance in ranked.items() if chance >= WORTH_SAYING]
+    likely = [f"{name} {percent(chance)}" for name, chance in ranked.items() if chance >= WORTH_SAYING]
     if question.kind == "set":
-        detail = ", ".join(likely) or f"{_percent(choice.probability)} likely"
+        detail = ", ".join(likely) or f"{percent(choice.probability)} likely"
     else:
-        detail = "; otherwise ".join([f"{_percent(choice.probability)} likely", *likely[1:2]])
+        detail = "; otherwise ".join([f"{percent(choice.probability)} likely", *likely[1:2]])
     return ForecastAnswer(question.task, value, sentence, detail, round(choice.probability, 3), ranked)
 
 
@@ -102,10 +106,16 @@ def _option_text(question: Question, option: Any) -> str:
     return (", ".join(option) or "none") if isinstance(option, tuple) else _named(question, option)
 
 
-def _minutes(seconds: float) -> float:
+def range_text(minutes: tuple[float, float]) -> str:
+    """Write an 80% range."""
+    return f"80% range: {format_minutes(minutes[0])} to {format_minutes(minutes[1])} minutes"
+
+
+def in_minutes(seconds: float) -> float:
+    """Return a time as answers give it."""
     return round(seconds / 60, 3)
 
 
-def _percent(chance: float) -> str:
-    # A model of a few dozen cases is never certain.
+def percent(chance: float) -> str:
+    """Write a chance. A model of a few dozen cases is never certain."""
     return "over 99%" if chance > 0.99 else f"{chance:.0%}"

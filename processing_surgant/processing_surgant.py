@@ -11,9 +11,9 @@ from .errors import InputError
 from .frames import FrameSampling
 from .procedure import Procedure
 from .processing_recogniser import RecogniserProcessor
+from .questions import question_tokens
 from .token_tree import TokenTree, grow, tree_inputs
 
-MAX_QUESTION_TOKENS = 256
 IGNORED = -100
 
 
@@ -63,7 +63,10 @@ class SurgAntProcessor(RecogniserProcessor):
 
     def prompt_ids(self, question: str) -> list[int]:
         """Return a question's tokens."""
-        return prompt_ids(question, self.tokenizer)
+        return question_tokens(
+            question,
+            lambda prompt: self.tokenizer(prompt, split_special_tokens=True, verbose=False).input_ids,
+        )
 
     def answer_ids(self, answer: str) -> list[int]:
         """Return an answer's tokens and the end token."""
@@ -122,20 +125,6 @@ class SurgAntProcessor(RecogniserProcessor):
             raise InputError("Give at least one question, and an answer to each of them or to none.")
         prompts = [self.prompt_ids(question) for question in questions]
         return self.pad(prompts, [self.answer_ids(answer) for answer in answers] if answers else None)
-
-
-def prompt_ids(question: str, tokenizer: Any) -> list[int]:
-    """Return the tokens of a question and the line break that ends it. Refuse an empty or overlong one."""
-    if not isinstance(question, str) or not question.strip():
-        raise InputError('The question is empty. Ask something, such as "What is the next phase?"')
-    # Tokenising a huge text only to refuse it would be slow; no token is a hundred characters long.
-    prompt = " ".join(question.split())[: 100 * MAX_QUESTION_TOKENS] + "\n"
-    ids = tokenizer(prompt, split_special_tokens=True, verbose=False).input_ids
-    if len(ids) - 1 > MAX_QUESTION_TOKENS:
-        raise InputError(
-            f'The question "{prompt[:40]}..." is longer than {MAX_QUESTION_TOKENS} tokens. Shorten it.'
-        )
-    return ids
 
 
 def _listed(texts: str | Sequence[str]) -> list[str]:

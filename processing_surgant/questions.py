@@ -7,17 +7,20 @@ The first wording and the template of the seven anticipation questions are those
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar
 
+from .errors import InputError
 from .procedure import INSTRUMENT, Procedure, Track
 
 Value = str | tuple[str, ...] | float
-About = Literal["current", "next", "remaining", "left"]
-Kind = Literal["label", "set", "sequence", "minutes"]
+About = Literal["current", "next", "remaining", "left", "past", "ahead"]
+Kind = Literal["label", "set", "sequence", "minutes", "choice", "percent"]
+Tokens = TypeVar("Tokens", bound=Sequence)
 
+MAX_QUESTION_TOKENS = 256
 REFUSAL = "I cannot answer that from this video"
 CANNOT_TELL = "I cannot tell from these pictures"
 # Two answers of the benchmark's own that are not labels.
@@ -40,11 +43,29 @@ def wording_key(text: str) -> str:
     return " ".join(re.findall(r"\w+", text))
 
 
+def literal(name: str) -> str:
+    """Keep a user's name from opening a gap in a template."""
+    return name.replace("{", "").replace("}", "")
+
+
+def question_tokens(question: str, tokenise: Callable[[str], Tokens]) -> Tokens:
+    """Return the tokens of a question and the line break that ends it. Refuse an empty or overlong one."""
+    if not isinstance(question, str) or not question.strip():
+        raise InputError('The question is empty. Ask something, such as "What is the next phase?"')
+    prompt = " ".join(question.split()) + "\n"
+    # Tokenising a huge text only to refuse it would be slow; no token is a hundred characters long.
+    if len(prompt) > 100 * MAX_QUESTION_TOKENS or len(tokens := tokenise(prompt)) - 1 > MAX_QUESTION_TOKENS:
+        raise InputError(
+            f'The question "{prompt[:40]}..." is longer than {MAX_QUESTION_TOKENS} tokens. Shorten it.'
+        )
+    return tokens
+
+
 @dataclass(frozen=True)
 class Question:
     """One question. Its value is a label, a set or sequence of labels, or minutes, as `kind` says.
 
-    `kind` also decides the score: `{task}_mae` for minutes, else `{task}_accuracy`.
+    `kind` also decides the score: `{task}_mae` for minutes, `{task}_brier` for a percent, else `_accuracy`.
     """
 
     task: str
@@ -70,7 +91,7 @@ class Question:
         text = self.slot(answer)
         if text is None:
             return None
-        if self.kind == "minutes":
+        if self.kind in ("minutes", "percent"):
             return float(text) if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text) else None
         if self.kind == "label":
             return self._label(text) or self._label(text.rstrip("."))
@@ -120,14 +141,6 @@ def questions_for(procedure: Procedure) -> dict[str, Question]:
 def wording_index(procedure: Procedure) -> dict[str, Question]:
     """Return the procedure's questions by the `wording_key` of each of their wordings."""
     return {wording_key(text): question for question in _questions(procedure) for text in question.wordings}
-
-
-def foreign_wordings(procedure: Procedure) -> list[str]:
-    """Return the wordings that ask about a usual track which this procedure lacks."""
-    tracks = {name: Track(name, (), name != INSTRUMENT) for name in ("phase", "step", "gesture", INSTRUMENT)}
-    own = wording_index(procedure)
-    wordings = (text for question in _questions(Procedure("", tracks)) for text in question.wordings)
-    return [text for text in wordings if own and wording_key(text) not in own]
 
 
 def planning_track(procedure: Procedure) -> str | None:
@@ -189,14 +202,13 @@ def _questions(procedure: Procedure) -> Iterator[Question]:
 
 def _track_questions(track: Track, is_planning_track: bool) -> Iterator[Question]:
     name = track.name
-    literal = name.replace("{", "").replace("}", "")  # a user's track name must not open a gap in a template
 
     def plain(*wordings: str) -> tuple[str, ...]:
         return wordings if is_planning_track else ()
 
     yield Question(
         name, "current", track, "label",
-        f"The current {literal} is {{}}",
+        f"The current {literal(name)} is {{}}",
         (
             f"What is the current {name}?",
             f"Which {name} are we in?",
@@ -208,7 +220,7 @@ def _track_questions(track: Track, is_planning_track: bool) -> Iterator[Question
     )  # fmt: skip
     yield Question(
         f"next_{name}", "next", track, "label",
-        f"The next {literal} is {{}}",
+        f"The next {literal(name)} is {{}}",
         (
             f"What is the next {name}?",
             f"Which {name} comes next?",
@@ -231,7 +243,7 @@ def _track_questions(track: Track, is_planning_track: bool) -> Iterator[Question
         )  # fmt: skip
     yield Question(
         f"{name}_left", "left", track, "minutes",
-        f"About {{}} minutes left for the current {literal}",
+        f"About {{}} minutes left for the current {literal(name)}",
         (
             f"How long is left for the current {name}?",
             f"How much longer will this {name} take?",

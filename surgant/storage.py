@@ -23,7 +23,11 @@ def cache_folder() -> Path:
 def cached_files() -> list[Path]:
     """Return the cache's own files, those left by a killed run included, and none of anyone else's."""
     hashed = "[0-9a-f]" * 32
-    patterns = (f"features/{hashed}/*.safetensors*", f"videos/*{hashed}.*.safetensors*")
+    patterns = (
+        f"features/{hashed}/*.safetensors*",
+        f"videos/*{hashed}.*.safetensors*",
+        f"questions/*{hashed}.safetensors*",
+    )
     return [path for pattern in patterns for path in cache_folder().glob(pattern)]
 
 

@@ -43,6 +43,20 @@ def backbone(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def sentence_encoder_folder(tmp_path_factory):
+    from tests.tiny import write_sentence_encoder
+
+    write_sentence_encoder(folder := tmp_path_factory.mktemp("sentences"))
+    return folder
+
+
+@pytest.fixture
+def sentence_encoder(sentence_encoder_folder, monkeypatch):
+    """Understand questions with a tiny encoder in place of the download."""
+    monkeypatch.setenv("SURGANT_SENTENCE_ENCODER", str(sentence_encoder_folder))
+
+
+@pytest.fixture(scope="session")
 def operations(tmp_path_factory):
     """Five short synthetic operations, synthetic_01 to synthetic_05, with a frame every 4 s."""
     from surgant.demo.operations import write_operations

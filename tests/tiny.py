@@ -10,6 +10,7 @@ from processing_surgant.processing_surgant import SurgAntProcessor
 from processing_surgant.questions import questions_for
 from surgant.inference.encoders import load_encoder
 from surgant.inference.language_models import join, load_with_tokenizer
+from surgant.inference.understanding.words import lexicon
 from surgant.procedures import builtin
 
 END = "<|endoftext|>"
@@ -74,6 +75,17 @@ def write_encoder(kind, folder):
     else:
         config = transformers.AutoConfig.for_model(kind, **VISION, intermediate_size=64)
     transformers.AutoModel.from_config(config).save_pretrained(folder)
+
+
+def write_sentence_encoder(folder):
+    """Its words' vectors are random, so it knows no synonyms."""
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(lexicon().counts)]
+    transformers.BertTokenizer(vocab={word: n for n, word in enumerate(words)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 96, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    model = transformers.BertModel(transformers.BertConfig(vocab_size=len(words), **sizes))
+    torch.nn.init.normal_(model.get_input_embeddings().weight)
+    model.save_pretrained(folder)
 
 
 def build(encoder, language_model, procedure, fps, **settings):

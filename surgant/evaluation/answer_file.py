@@ -16,11 +16,14 @@ from surgant.data.case_names import respelt
 from surgant.evaluation.source import Fold, Predictor
 from surgant.questions import WRITTEN
 from surgant.questions.export import COLUMNS
-from surgant.scoring.targets import Predictions, Targets
+from surgant.questions.queries import LABEL_TASKS
+from surgant.scoring.queries import QUERIES
+from surgant.scoring.targets import Predictions, Targets, TaskPredictions
 
 logger = logging.getLogger(__name__)
 
 _TIME_SLACK = 0.01  # seconds, for times that were written rounded
+_WORDED = (WRITTEN, "history", "ends_within", *LABEL_TASKS)  # tasks with several questions at one moment
 
 
 class AnswerFile:
@@ -52,7 +55,19 @@ class AnswerFile:
                 f"{self.name} lacks {missing:,} answers about {targets.case.name}, which count as wrong. "
                 "Check that it was made with the same --labels and --fps."
             )
-        return {"frame": predictions}
+        return {"frame": predictions | self._queries(targets, answers)}
+
+    def _queries(self, targets: Targets, answers: dict[tuple, list[str]]) -> Predictions:
+        """A system need not take these: a task of which the file has no row at all is not scored."""
+        said = (
+            answers.get(_key(each.sample, each.query.task, each.query.wordings[0]), [""])
+            for each in targets.queries
+        )
+        values = [each.query.parse(given[0]) for each, given in zip(targets.queries, said, strict=True)]
+        tasks = set(self._table["task"].unique().to_pylist())
+        return {
+            QUERIES: TaskPredictions(values, answered=[each.query.task in tasks for each in targets.queries])
+        }
 
     def _answers(self, targets: Targets) -> dict[tuple, list[str]]:
         """Return a case's answers by question. Only a written question can be asked twice at one moment."""
@@ -101,4 +116,4 @@ def _with_names_of(corpus: Corpus, table: pa.Table) -> pa.Table:
 
 
 def _key(sample: int, task: str, wording: str) -> tuple:
-    return sample, task, wording_key(wording) if task == WRITTEN else ""
+    return sample, task, wording_key(wording) if task in _WORDED else ""

@@ -3,6 +3,7 @@
 `constant` gives the training cases' commonest answer, or their median time. `clock` does the same among the
 questions asked in the same five minutes of an operation, and is `constant` where there were none.
 For average precision, both score an instrument by how often it is present in those questions.
+For the chance of ending within a time, both give how often those cases did.
 """
 
 from collections import Counter, defaultdict
@@ -18,11 +19,15 @@ from processing_surgant.questions import Value, wording_key
 from surgant.data.case import Case
 from surgant.data.readers.options import Rules
 from surgant.questions import WRITTEN
+from surgant.questions.queries import ELAPSED
+from surgant.questions.query_truths import QueryTruth
+from surgant.scoring.queries import QUERIES
 from surgant.scoring.targets import Predictions, Targets, TaskPredictions
 
 BIN_SECONDS = 300
+_DEADLINE = f"{QUERIES} ends_within"
 
-Key = tuple[str, str, int | None]  # the task, a written question's wording, and the bin (None for any time)
+Key = tuple[str, str, int | None]  # the task, the wording if it has several, and the bin (None for any time)
 TrueAnswers = dict[Key, Any]  # one case's true answers: a Counter of labels, or an array of minutes
 
 
@@ -32,6 +37,18 @@ def true_answers(targets: Targets) -> TrueAnswers:
     for task, target in targets.tasks.items():
         for key, value in zip(_keys(targets, task), target.truth, strict=True):
             seen[key].append(value)
+    return _collected(seen)
+
+
+def true_query_answers(truths: Iterable[QueryTruth]) -> TrueAnswers:
+    """Collect the same of one case's queries. They depend on the fold, whose cases say what pace is usual."""
+    seen: dict[Key, list[Value]] = defaultdict(list)
+    for truth in truths:
+        seen[_query_key(truth)].append(truth.value)
+    return _collected(seen)
+
+
+def _collected(seen: dict[Key, list[Value]]) -> TrueAnswers:
     return {key: np.array(v) if isinstance(v[0], float) else Counter(v) for key, v in seen.items()}
 
 
@@ -68,6 +85,14 @@ class Baselines:
             keys = _keys(targets, task)
             systems["constant"][task] = self._predict(targets, task, [(*key[:2], None) for key in keys])
             systems["clock"][task] = self._predict(targets, task, keys)
+        keys = [_query_key(truth) for truth in targets.queries]
+        constant = [self._answer((*key[:2], None)) for key in keys]
+        clock = [
+            truth.value if truth.query == ELAPSED else self._answer(key)  # it sees the time itself
+            for truth, key in zip(targets.queries, keys, strict=True)
+        ]
+        for system, values in (("constant", constant), ("clock", clock)):
+            systems[system][QUERIES] = TaskPredictions(values)
         return systems
 
     def _predict(self, targets: Targets, task: str, keys: list[Key]) -> TaskPredictions:
@@ -87,7 +112,7 @@ class Baselines:
         if not (seen := self._like(key)):
             return None
         if isinstance(seen[0], np.ndarray):
-            return float(np.median(np.concatenate(seen)))
+            return float((np.mean if key[0] == _DEADLINE else np.median)(np.concatenate(seen)))
         return sum(seen, Counter()).most_common(1)[0][0]
 
     def _shares(self, key: Key, names: Sequence[str]) -> list[float]:
@@ -102,6 +127,10 @@ def _keys(targets: Targets, task: str) -> list[Key]:
     if task != WRITTEN:
         return [(task, "", time_bin) for time_bin in bins]
     return [(task, wording_key(text), time_bin) for text, time_bin in zip(target.wordings, bins, strict=True)]
+
+
+def _query_key(truth: QueryTruth) -> Key:
+    return f"{QUERIES} {truth.query.task}", truth.query.wordings[0], int(truth.time // BIN_SECONDS)
 
 
 def _fallbacks(key: Key) -> tuple[Key, ...]:

@@ -24,6 +24,7 @@ from surgant.scoring.predictions import (
     online_predictions,
     with_presence_scores,
 )
+from surgant.scoring.queries import query_predictions
 from surgant.scoring.scorer import LANGUAGE_MODEL
 from surgant.scoring.targets import Predictions, Targets
 from surgant.video import open_video
@@ -78,6 +79,7 @@ class Model:
             analysis = analyse(checkpoint.procedure, workflow, online, offline, duration=duration, fps=fps)
             for name, predictions in analysis_predictions(targets, analysis).items():
                 systems[name] = with_presence_scores(targets, predictions, by_system[name])
+            systems["online"] |= query_predictions(targets, workflow, online, running.offline_until)
         else:
             systems |= {n: frame_predictions(targets, each, is_graded=True) for n, each in by_system.items()}
         if self._control and len(control_cases) > 1:

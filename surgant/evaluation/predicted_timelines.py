@@ -17,6 +17,7 @@ from surgant.data.step_phases import phases_from_steps
 from surgant.evaluation.source import Fold, Predictor
 from surgant.inference.workflows import calibrate_workflow, fit_workflow, scores_from_timelines
 from surgant.scoring.predictions import analysis_predictions, frame_predictions
+from surgant.scoring.queries import query_predictions
 from surgant.scoring.targets import Predictions, Targets
 
 
@@ -53,6 +54,12 @@ class PredictedTimelines:
             duration = len(scored.times) / self._fps
             analysis = analyse(self._procedure, workflow, scored, scored, duration=duration, fps=self._fps)
             systems |= analysis_predictions(targets, analysis)
+            systems["online"] |= query_predictions(
+                targets,
+                workflow,
+                scored,
+                lambda count: {track: rows[:count] for track, rows in scored.scores.items()},
+            )
         return systems
 
     def _evidence(self, case: Case) -> CaseScores:

@@ -16,6 +16,7 @@ from surgant.evaluation.scoreboard import Difference, Scoreboard
 from surgant.evaluation.source import Fold
 from surgant.metrics.presence import average_precisions
 from surgant.metrics.timelines import class_scores
+from surgant.scoring.queries import QUERY_METRICS
 from surgant.scoring.scorer import CaseResult, Trace
 from surgant.scoring.targets import scored_questions
 
@@ -75,10 +76,14 @@ class Evaluation:
     def headline_metrics(self) -> list[str]:
         """The metrics that tables show, and that are compared."""
         tasks = scored_questions(self.procedure)
-        metrics = [*(f"{task}_{name}" for task in tasks for name in _TASK_HEADLINES), *_WORD_HEADLINES]
+        metrics = [
+            *(f"{task}_{name}" for task in tasks for name in _TASK_HEADLINES),
+            *QUERY_METRICS,
+            *_WORD_HEADLINES,
+        ]
         had = {metric for row in self.rows.values() for metric in row}
         had |= {metric for _, metric in self.withheld}
-        return [metric for metric in metrics if metric in had]
+        return [metric for metric in dict.fromkeys(metrics) if metric in had]
 
     @cached_property
     def by_label(self) -> dict[str, dict[str, dict[str, LabelSummary]]]:

@@ -19,7 +19,7 @@ from surgant.data.read import read_corpus
 from surgant.data.readers.options import Rules
 from surgant.evaluation import processes
 from surgant.evaluation.answer_file import AnswerFile
-from surgant.evaluation.baselines import Baselines, true_answers
+from surgant.evaluation.baselines import Baselines, true_answers, true_query_answers
 from surgant.evaluation.plan import CaseChoice, plan_folds
 from surgant.evaluation.predicted_timelines import PredictedTimelines
 from surgant.evaluation.results import Evaluation
@@ -27,6 +27,7 @@ from surgant.evaluation.source import Fold, PredictionSource, numbered
 from surgant.metrics import wordnet
 from surgant.questions import CaseQuestions
 from surgant.questions.export import SUFFIXES
+from surgant.questions.query_truths import query_truths, usual_length
 from surgant.scoring.scorer import CaseResult, score_case
 from surgant.scoring.targets import Targets
 
@@ -82,10 +83,12 @@ def evaluate(
     tested = [name for fold in folds for name in fold.test]
     share = _share(moments, corpus, tested, fps, labels) if models and moments else 1
 
-    def targets_of(name: str) -> Targets:
-        return Targets(corpus.cases[name], corpus.procedure, fps=fps, rules=labels, share=share)
+    def targets_of(name: str, usual: float | None = None) -> Targets:
+        return Targets(
+            corpus.cases[name], corpus.procedure, fps=fps, rules=labels, share=share, usual_length=usual
+        )
 
-    results = dict(processes.gathered(list(_results(corpus, folds, sources, targets_of))))
+    results = dict(processes.gathered(list(_results(corpus, folds, sources, targets_of, fps))))
     in_order = {name: results[name] for name in corpus.cases if name in results}
     names = [source.name for source in sources]
     evaluation = Evaluation(corpus.procedure, in_order, folds, names, labels=labels, fps=fps)
@@ -114,7 +117,8 @@ def _results(
     corpus: Corpus,
     folds: Sequence[Fold],
     sources: Sequence[PredictionSource],
-    targets_of: Callable[[str], Targets],
+    targets_of: Callable[..., Targets],
+    fps: float,
 ) -> Iterator[tuple[str, CaseResult]]:
     """Score this process's cases."""
     answers_of = cache(lambda name: true_answers(targets_of(name)))
@@ -123,9 +127,12 @@ def _results(
         for number, fold_jobs in groupby(jobs, lambda job: job[0]):
             fold = folds[number]
             predictors = [source.predictor(corpus, number, fold) for source in sources]
-            baselines = Baselines(map(answers_of, fold.fit))
+            fitted = [corpus.cases[name] for name in sorted(fold.fit)]  # the order breaks ties
+            usual = usual_length(corpus.procedure, fitted)
+            queries = (query_truths(case, corpus.procedure, fps, usual) for case in fitted)
+            baselines = Baselines([*map(answers_of, fold.fit), *map(true_query_answers, queries)])
             for _, name in fold_jobs:
-                targets = targets_of(name)
+                targets = targets_of(name, usual)
                 if not targets.tasks:
                     raise InputError(f"The case {name} has nothing to score. Check its labels, and --fps.")
                 predictions = baselines.predict(targets) if fold.fit else {}

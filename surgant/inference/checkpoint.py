@@ -22,6 +22,7 @@ from surgant.inference.loading import best_device, checkpoint_folder, loading
 from surgant.inference.model_files import load_parts
 from surgant.inference.record import SPLIT_FILE, TrainingRecord
 from surgant.inference.running_case import RunningCase
+from surgant.inference.understanding import Interpreter
 
 logger = logging.getLogger(__name__)
 
@@ -69,6 +70,11 @@ class Checkpoint:
     def answerer(self) -> Answerer | None:
         """The language model's way of answering, if there is one."""
         return Answerer(self.model, self.processor) if self.has_language_model else None
+
+    @cached_property
+    def interpreter(self) -> Interpreter:
+        """Understands questions about the procedure."""
+        return Interpreter(self.procedure)
 
     @cached_property
     def record(self) -> TrainingRecord:

@@ -13,7 +13,7 @@ from modeling_surgant.publishing import copy_files, payload, staged, upload
 from processing_surgant.procedure import Procedure
 from processing_surgant.processing_recogniser import RecogniserProcessor
 from processing_surgant.processing_surgant import SurgAntProcessor
-from surgant.inference.asking import checked_questions
+from surgant.inference.asking import answer_questions, understand
 from surgant.inference.checkpoint import Checkpoint, load_checkpoint
 from surgant.inference.format_1 import without_untrained_language_model
 from surgant.inference.model_files import PIPELINE_TASK
@@ -58,14 +58,13 @@ class AnticipationPipeline(Pipeline):
         return {}, {}, {}
 
     def preprocess(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        questions = checked_questions(self.checkpoint, inputs["question"])
-        return {
-            "case": RunningCase.of(self.checkpoint, inputs["video"], inputs["at"]),
-            "questions": questions,
-        }
+        asked = understand(
+            self.checkpoint, inputs["question"]
+        )  # a bad one is refused before any video is read
+        return {"case": RunningCase.of(self.checkpoint, inputs["video"], inputs["at"]), "asked": asked}
 
     def _forward(self, inputs: dict[str, Any]) -> list[dict[str, Any]]:
-        return inputs["case"].answers(inputs["questions"])
+        return answer_questions(inputs["case"], inputs["asked"])
 
     def postprocess(self, answers: list[dict[str, Any]]) -> list[dict[str, Any]]:
         return answers

@@ -4,6 +4,7 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -21,7 +22,8 @@ from surgant import InputError
 from surgant.data.timeline import Timeline
 from surgant.features import video_features
 from surgant.features.extraction import batch_size
-from surgant.inference.asking import answer_questions, checked_questions
+from surgant.inference.asking import answer_questions, understand
+from surgant.inference.query_answers import CaseSoFar
 from surgant.inference.workflows import decode_timelines
 from surgant.times import MAX_CASE_SECONDS, format_time, parse_time
 from surgant.video import open_video
@@ -57,6 +59,7 @@ class RunningCase:
         self._stream = ScoreStream(checkpoint.recogniser) if checkpoint.recogniser.config.tracks else None
         self._times = array("d")
         self._scores: dict[str, array] = defaultdict(lambda: array("f"))
+        self._has_added_frames = False
         self._tracker: Tracker | None = None
         self._forecast: tuple[int, Forecast | None] = 0, None  # after so many samples
 
@@ -80,6 +83,7 @@ class RunningCase:
     def add_frame(self, frame: Any, time: float) -> None:
         """Take the next sample: a PIL image or uint8 RGB (H, W, 3), shown `time` seconds in."""
         self.samples_until(time)
+        self._has_added_frames = True
         self._add([time], self.checkpoint.encoder(self.checkpoint.sampling.resize(frame)[None]))
 
     def samples_until(self, time: float) -> int:
@@ -102,9 +106,18 @@ class RunningCase:
         return np.array(self._times)
 
     @property
+    @torch.no_grad()
     def frame(self) -> Scores:
-        """The scores of each picture alone."""
-        return self._by_track(self._kept("frame"))
+        """The scores of each picture alone, worked out from `features`."""
+        if self._has_added_frames:
+            raise InputError("Frames that were added one at a time are not kept. Read `online` instead.")
+        if not self._stream or not self._times:
+            return {}
+        parts = (
+            self.features[part].to(self.checkpoint.recogniser.device)
+            for part in _parts(np.arange(len(self._times)))
+        )
+        return self._by_track(torch.cat([self._stream.alone(part) for part in parts]))
 
     @property
     def online(self) -> Scores:
@@ -112,10 +125,14 @@ class RunningCase:
         return self._by_track(self._kept("online"))
 
     @property
-    @torch.no_grad()
     def offline(self) -> Scores:
         """Scores from everything so far."""
-        rows = self._kept("rows").to(self.checkpoint.recogniser.device)
+        return self.offline_until(len(self._times))
+
+    @torch.no_grad()
+    def offline_until(self, count: int) -> Scores:
+        """Return `offline` as it was after so many samples."""
+        rows = self._kept("rows")[:count].to(self.checkpoint.recogniser.device)
         return self._by_track(self._stream.in_time(rows, causal=False)) if self._stream else {}
 
     @property
@@ -135,11 +152,20 @@ class RunningCase:
     def timelines(self) -> dict[str, Timeline]:
         """Return each track's timeline, judged from everything so far."""
         workflow = self.checkpoint.require_workflow()
-        return decode_timelines(workflow, self.times, self.offline, self.duration, from_start=self.from_start)
+        return decode_timelines(
+            workflow, self.times, self.offline, self.duration, from_start=self.from_start, is_over=False
+        )
+
+    def so_far(self) -> CaseSoFar:
+        """Return the last moment, which answers questions about the past and about one label."""
+        scores = partial(self.offline_until, len(self._times))
+        return CaseSoFar(
+            self.checkpoint.require_workflow(), self.forecast, self.times, scores, self.from_start
+        )
 
     def answers(self, questions: str | Sequence[str] | None = None) -> list[dict[str, Any]]:
         """Answer questions about the last sample; with none, all that the model knows."""
-        return answer_questions(self, checked_questions(self.checkpoint, questions))
+        return answer_questions(self, understand(self.checkpoint, questions))
 
     @property
     def _clip_length(self) -> int:
@@ -151,10 +177,8 @@ class RunningCase:
         self.duration = times[-1] + 1 / self.checkpoint.sampling.fps
         self.clip = torch.cat([self.clip.to(features), features])[-self._clip_length :]
         if self._stream:
-            features = features.to(self.checkpoint.recogniser.device)
-            rows = self._stream.rows(features)
-            online, frame = self._stream.in_time(rows, causal=True), self._stream.alone(features)
-            for name, scores in {"rows": rows, "online": online, "frame": frame}.items():
+            rows = self._stream.rows(features.to(self.checkpoint.recogniser.device))
+            for name, scores in {"rows": rows, "online": self._stream.in_time(rows, causal=True)}.items():
                 self._scores[name].frombytes(scores.cpu().numpy().tobytes())
 
     def _kept(self, name: str, first: int = 0) -> Tensor:
@@ -179,7 +203,7 @@ class RunningCase:
             if self._stream is None:  # a language model alone reads only the last clip
                 samples = np.unique(clip_samples(samples[-1], self._clip_length))
         self.features = video_features(video, self.checkpoint.encoder, samples)
-        for part in np.split(samples, range(SAMPLES_AT_ONCE, len(samples), SAMPLES_AT_ONCE)):
+        for part in _parts(samples):
             self._add(part / sampling.fps, self.features[part])
         self.duration = video.duration if at is None else min(self.duration, video.duration)
 
@@ -198,6 +222,10 @@ class RunningCase:
         batches = (frames[start : start + size] for start in range(0, count, size))
         self.features = torch.cat([encoder(np.stack(list(map(sampling.resize, batch)))) for batch in batches])
         self._add((first + np.arange(count)) / sampling.fps, self.features)
+
+
+def _parts(samples: NDArray) -> list[NDArray]:
+    return np.split(samples, range(SAMPLES_AT_ONCE, len(samples), SAMPLES_AT_ONCE))
 
 
 def _is_frames(video: Any) -> bool:

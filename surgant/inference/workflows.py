@@ -1,6 +1,7 @@
 """From procedures, cases and timelines to the workflow model's plain arrays, and back."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +14,7 @@ from surgant.data.case import Case
 from surgant.data.timeline import UNLABELLED, Segment, Timeline
 
 CERTAIN = 20.0  # the score gap that stands for a hard label
+_SURELY_CUT_SHORT = 1e9
 
 
 def fit_workflow(procedure: Procedure, cases: Iterable[Case]) -> Workflow | None:
@@ -51,8 +53,19 @@ def scores_from_timelines(
 
 
 def decode_timelines(
-    workflow: Workflow, times: ArrayLike, scores: Scores, duration: float, *, from_start: bool = True
+    workflow: Workflow,
+    times: ArrayLike,
+    scores: Scores,
+    duration: float,
+    *,
+    from_start: bool = True,
+    is_over: bool = True,
 ) -> dict[str, Timeline]:
-    """Return `Workflow.timeline` as timelines whose segments carry a confidence."""
+    """Return `Workflow.timeline` as timelines whose segments carry a confidence.
+
+    Pass `is_over=False` for an operation under way, or its last samples are drawn to the labels that end one.
+    """
+    if not is_over:
+        workflow = replace(workflow, settings=replace(workflow.settings, cut_short=_SURELY_CUT_SHORT))
     found = workflow.timeline(times, scores, duration, from_start=from_start)
     return {track: Timeline(Segment(*span) for span in spans) for track, spans in found.items()}

@@ -14,6 +14,7 @@ tracks:
           - Setting up the view and grasping the gallbladder before any dissection.
           - Introducing the laparoscopic tools and preparing the operative field.
       calot triangle dissection:
+        aliases: [hepatocystic triangle dissection]
         sentences:
           - Dissecting the Calot triangle to expose the cystic duct and artery.
           - Clearing fat and peritoneum from the neck of the gallbladder with the hook.
@@ -21,7 +22,7 @@ tracks:
           - Freeing the cystic duct and artery from the tissue around them.
           - Pulling the gallbladder aside and dissecting at its base to reveal the duct and the artery.
       clipping cutting:
-        aliases: [clipping and cutting, clipping & cutting]
+        aliases: [clipping and cutting, clipping & cutting, clipping]
         sentences:
           - Applying clips and transecting the cystic duct and artery.
           - Closing the cystic duct and artery with clips and cutting between them.
@@ -29,6 +30,7 @@ tracks:
           - Clipping and dividing the structures at the neck of the gallbladder.
           - Securing the cystic artery and duct with clips before they are cut.
       gallbladder dissection:
+        aliases: [GB dissection, liver bed dissection, gallbladder separation]
         sentences:
           - Separating the gallbladder from the liver bed.
           - Dissecting the gallbladder off the liver with the hook.
@@ -36,6 +38,7 @@ tracks:
           - Peeling the gallbladder out of its fossa with electrocautery.
           - Lifting the gallbladder and freeing it from the underside of the liver.
       gallbladder packaging:
+        aliases: [GB packaging, gallbladder bagging, gallbladder packing, bagging]
         sentences:
           - Placing the gallbladder into a retrieval pouch for extraction.
           - Putting the detached gallbladder into a specimen bag.
@@ -43,7 +46,7 @@ tracks:
           - Bagging the gallbladder so that it can be taken out.
           - Closing the retrieval bag around the freed gallbladder.
       cleaning coagulation:
-        aliases: [cleaning and coagulation, cleaning & coagulation]
+        aliases: [cleaning and coagulation, cleaning & coagulation, cleanup, washout, haemostasis]
         sentences:
           - Cleaning the surgical site and coagulating bleeding vessels.
           - Rinsing the liver bed and sealing the points that bleed.
@@ -51,7 +54,7 @@ tracks:
           - Stopping bleeding in the gallbladder fossa with bipolar forceps.
           - Irrigating the abdomen and checking the liver bed for bleeding.
       gallbladder retraction:
-        aliases: [gallbladder extraction]
+        aliases: [gallbladder extraction, GB retraction, GB extraction, specimen extraction]
         sentences:
           - Taking the specimen bag with the gallbladder out of the abdomen.
           - Pulling the bagged gallbladder out through a port.
@@ -65,4 +68,11 @@ tracks:
           - Applying traction to the gallbladder to open up the field of view.
           - Lifting the gallbladder out of the way so that the field can be seen.
   instrument:
-    labels: [grasper, bipolar, hook, scissors, clipper, irrigator, specimen bag]
+    labels:
+      grasper: {aliases: [grasping forceps]}
+      bipolar: {aliases: [bipolar forceps, bipolar cautery, bipolar diathermy]}
+      hook: {aliases: [hook cautery, hook diathermy, monopolar hook, L-hook]}
+      scissors:
+      clipper: {aliases: [clip applier, clips]}
+      irrigator: {aliases: [suction irrigator, suction irrigation, suction, irrigation]}
+      specimen bag: {aliases: [retrieval bag, endobag, endo bag, bag]}

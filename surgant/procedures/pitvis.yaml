@@ -47,6 +47,7 @@ tracks:
           - Biting away the anterior wall of the sinus.
       septum displacement:
         phase: nasal sphenoid
+        aliases: [septal displacement]
         sentences:
           - Displacing the nasal septum to reach the other side of the sphenoid.
           - Pushing the back of the septum across the midline.
@@ -63,6 +64,7 @@ tracks:
           - Taking tissue and bone out of the sinus to expose its back wall.
       sellotomy:
         phase: sellar
+        aliases: [sella opening]
         sentences:
           - Opening the bony floor of the sella.
           - Removing the bone that covers the pituitary gland.
@@ -71,6 +73,7 @@ tracks:
           - Widening the sellar opening with a bone punch.
       durotomy:
         phase: sellar
+        aliases: [dura opening]
         sentences:
           - Cutting the dura to expose the contents of the sella.
           - Incising the dura with a knife.
@@ -144,21 +147,21 @@ tracks:
           - Tidying the operative corridor before leaving it.
   instrument:
     labels:
-      - bipolar forceps
-      - cottle
-      - cup forceps
-      - dural scissors
-      - freer elevator
-      - haemostatic foam
-      - irrigation syringe
-      - kerrisons
-      - micro doppler
-      - nasal cutting forceps
-      - pituitary rongeurs
-      - retractable knife
-      - ring curette
-      - spatula dissector
-      - stealth pointer
-      - suction
-      - surgical drill
-      - tissue glue
+      bipolar forceps:
+      cottle: {aliases: [cottle elevator]}
+      cup forceps:
+      dural scissors:
+      freer elevator:
+      haemostatic foam:
+      irrigation syringe: {aliases: [irrigation, irrigator]}
+      kerrisons: {aliases: [kerrison punch]}
+      micro doppler: {aliases: [microdoppler, doppler probe]}
+      nasal cutting forceps:
+      pituitary rongeurs:
+      retractable knife:
+      ring curette:
+      spatula dissector:
+      stealth pointer: {aliases: [navigation pointer, navigation probe]}
+      suction:
+      surgical drill:
+      tissue glue:

@@ -74,6 +74,11 @@ class CaseQuestions:
         """Return the questions that the dataset itself holds for one moment."""
         return list(self._written.get(int(self.samples[moment_index]), ()))
 
+    @property
+    def written_wordings(self) -> set[str]:
+        """The dataset's own questions."""
+        return {pair.question for pairs in self._written.values() for pair in pairs}
+
     def sentence(self, task: str, value: Value) -> str:
         """Word a value as these rules word their answers."""
         if self._is_paper and isinstance(value, float):

@@ -21,6 +21,7 @@ from surgant import InputError
 from surgant.data.case import Corpus, Split
 from surgant.data.readers.options import Rules
 from surgant.questions.case_questions import CaseQuestions
+from surgant.questions.query_truths import query_truths, usual_length
 from surgant.storage import atomic_path
 
 if TYPE_CHECKING:
@@ -75,6 +76,7 @@ def counts_table(counts: Counter[tuple[str, str]]) -> str:
 def _rows_by_case(corpus: Corpus, split: Split, fps: float, rules: Rules) -> Iterator[list[Row]]:
     wordings = {task: question.wordings[0] for task, question in questions_for(corpus.procedure).items()}
     side_of = {name: side for side, names in asdict(split).items() for name in names}
+    usual = usual_length(corpus.procedure, (corpus.cases[name] for name in split.train))
     for name, side in tqdm(side_of.items(), "Making questions", unit="case", disable=None, leave=False):
         questions = CaseQuestions(corpus.cases[name], corpus.procedure, fps=fps, rules=rules)
         answers = {task: questions.answers(task) for task in questions.tasks}
@@ -84,6 +86,13 @@ def _rows_by_case(corpus: Corpus, split: Split, fps: float, rules: Rules) -> Ite
                 if (answer := column[moment]) is not None:
                     rows.append((name, time, side, task, wordings[task], answer))
             rows += [(name, time, side, *pair) for pair in questions.written_pairs(moment)]
+        if rules == "default":
+            truths = query_truths(corpus.cases[name], corpus.procedure, fps, usual)
+            rows += [
+                (name, time, side, query.task, query.wordings[0], query.answer(value))
+                for _, time, query, value in truths
+            ]
+            rows.sort(key=lambda row: row[1])
         if rows:
             yield rows
 

@@ -22,6 +22,7 @@ from surgant.metrics.timelines import (
     top_k_accuracy,
 )
 from surgant.scoring.predictions import analysis_predictions
+from surgant.scoring.queries import QUERIES, query_tallies
 from surgant.scoring.targets import Predictions, Targets, TaskPredictions
 
 LANGUAGE_MODEL = "language_model"
@@ -69,6 +70,9 @@ def score_case(targets: Targets, systems: dict[str, Predictions]) -> CaseResult:
     selection = targets.selection if any(name.startswith(LANGUAGE_MODEL) for name in systems) else None
     whole = {n: r for n, r in systems.items() if selection is None or not n.startswith(LANGUAGE_MODEL)}
     tallies = {name: _tallies(targets, predictions, None) for name, predictions in whole.items()}
+    for name, predictions in whole.items():
+        if QUERIES in predictions:
+            tallies[name] |= query_tallies(targets.queries, predictions[QUERIES])
     traces: dict[str, Trace] = {}
     label_scores: dict[str, dict[str, LabelScores]] = {}
     for task, question in targets.questions.items():

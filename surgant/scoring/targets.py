@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import Any
 
@@ -15,6 +16,7 @@ from surgant.data.readers.options import Rules
 from surgant.data.timeline import UNLABELLED
 from surgant.metrics.timelines import best_labels
 from surgant.questions import WRITTEN, CaseQuestions
+from surgant.questions.query_truths import QueryTruth, evenly_spaced, query_truths
 
 LEAST_SELECTED = 5  # moments of a case
 
@@ -42,6 +44,7 @@ class TaskPredictions:
     is_parsed: bool = False  # the values were read from the sentences, so minutes are rounded
     ranges: NDArray | None = None  # (low, high) minutes
     scores: NDArray | None = None  # (questions, labels), from a system that grades its labels
+    answered: Sequence[bool] | None = None  # of the queries: those that the system is scored on
 
 
 Predictions = dict[str, TaskPredictions]  # by task
@@ -51,22 +54,38 @@ class Targets:
     """A case's questions by task. A sample number i is the moment i / fps.
 
     Generating is slow, so a language model is asked only at `selection`: an evenly spaced `share` of the
-    moments. It is None where that is all of them.
+    moments. It is None where that is all of them. `usual_length` is what `pace` is judged against.
     """
 
     def __init__(
-        self, case: Case, procedure: Procedure, *, fps: float, rules: Rules, share: float = 1
+        self,
+        case: Case,
+        procedure: Procedure,
+        *,
+        fps: float,
+        rules: Rules,
+        share: float = 1,
+        usual_length: float | None = None,
     ) -> None:
         self.case, self.fps = case, fps
+        self._procedure, self._rules, self._usual_length = procedure, rules, usual_length
         self.questions = scored_questions(procedure)
         questions = CaseQuestions(case, procedure, fps=fps, rules=rules)
         self.sentence = questions.sentence
-        self.selection = _evenly_spaced(questions.samples, share) if share < 1 else None
+        selected = max(round(share * len(questions.samples)), LEAST_SELECTED)
+        self.selection = evenly_spaced(questions.samples, selected) if share < 1 else None
         tasks = {name: self._track(name) for name in case.tracks if name not in questions.tasks}
         tasks |= {task: self._task(task, questions) for task in questions.tasks}
         tasks[WRITTEN] = _written(questions)
         order = [task for task in (*self.questions, WRITTEN) if task in tasks]
         self.tasks = {task: tasks[task] for task in order if tasks[task].truth}
+
+    @cached_property
+    def queries(self) -> list[QueryTruth]:
+        """The questions about the past and about one label. The paper's rules have none."""
+        if self._rules == "paper":
+            return []
+        return query_truths(self.case, self._procedure, self.fps, self._usual_length)
 
     def times(self, task: str) -> NDArray[np.float64]:
         """Return the time of each of a task's questions, in seconds."""
@@ -113,11 +132,6 @@ def scored_questions(procedure: Procedure) -> dict[str, Question]:
     for name, track in procedure.tracks.items():
         questions.setdefault(name, Question(name, "current", track, "set", "{}", ()))
     return questions
-
-
-def _evenly_spaced(moments: NDArray, share: float) -> NDArray:
-    count = min(len(moments), max(round(share * len(moments)), LEAST_SELECTED))
-    return moments[((np.arange(count) + 0.5) * len(moments) / max(count, 1)).astype(int)]
 
 
 def _written(questions: CaseQuestions) -> TaskTargets:

@@ -137,7 +137,9 @@ def test_the_table_equals_the_pairs_made_one_moment_at_a_time(rules):
     )
     questions = CaseQuestions(case, PITVIS, fps=0.1, rules=rules)
     table = question_set(Corpus(PITVIS, {case.name: case}), Split(test=(case.name,)), fps=0.1, rules=rules)
-    assert [tuple(row.values()) for row in table.to_list()] == [
+    assert [
+        tuple(row.values()) for row in table.to_list() if row["task"] in (*questions.tasks, "written")
+    ] == [
         (case.name, time, "test", *pair)
         for n, time in enumerate(questions.times)
         for pair in questions.pairs(n)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from processing_surgant.questions import REFUSAL, questions_for
+from processing_surgant.questions import questions_for
 from surgant.cli.main import main
 from surgant.data.read import read_corpus
 from surgant.demo.tour import demo
@@ -53,7 +53,5 @@ def test_the_real_demo_beats_its_no_video_baseline(tmp_path, capsys):
 
     checkpoint = load_checkpoint(tmp_path / "model")
     features = checkpoint.read(tmp_path / "operations" / "synthetic_06.mp4").features
-    new_wordings = ["Which phase is next?", "What is the patient's temperature?"]
-    answer, refusal = checkpoint.answerer.answer(features, [30, 30], new_wordings)
+    (answer,) = checkpoint.answerer.answer(features, [30], ["Which phase is next?"])
     assert questions_for(checkpoint.procedure)["next_phase"].parse(answer)
-    assert refusal == REFUSAL

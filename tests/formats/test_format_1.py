@@ -17,11 +17,11 @@ from surgant.inference.running_case import RunningCase
 FOLDER = Path(__file__).with_name("1")
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())
 FRAMES = np.load(FOLDER / "frames.npz")["frames"]
-FREE_QUESTIONS = ["which phase follows this one", "Is it raining?"]
+FREE_QUESTIONS = ["which phase follows this one", "Is it raining?"]  # the last two of the expected answers
 
 
 def answers(ask):
-    return [one["answer"] for asked in (None, FREE_QUESTIONS) for one in ask(FRAMES[:20], asked, at=76)]
+    return [one["answer"] for one in ask(FRAMES[:20], at=76)]
 
 
 @pytest.mark.parametrize("kind", EXPECTED)
@@ -36,9 +36,23 @@ def test_the_scores_are_the_releases(kind):
 
 @pytest.mark.parametrize("kind", EXPECTED)
 def test_the_answers_are_the_releases(kind):
-    assert answers(AnticipationPipeline.load(FOLDER / kind)) == EXPECTED[kind]["answers"]
+    assert answers(AnticipationPipeline.load(FOLDER / kind)) == EXPECTED[kind]["answers"][:-2]
     *_, last = map(Watcher(FOLDER / kind).update, FRAMES[:20])
     assert [one["answer"] for one in last["answers"].values()] == EXPECTED[kind]["answers"][:-2]
+
+
+@pytest.mark.parametrize("kind", EXPECTED)
+def test_every_kind_understands_the_same_words_alike(kind, sentence_encoder):
+    questions = [*FREE_QUESTIONS, "has the clipping been done yet", "when will the hook be needed"]
+    following, refused, *about_labels = AnticipationPipeline.load(FOLDER / kind)(
+        FRAMES[:20], questions, at=76
+    )
+    assert following["answer"] == EXPECTED[kind]["answers"][1]
+    assert refused["task"] is None
+    assert [(one["task"], one["label"]) for one in about_labels] == [
+        ("happened", "clipping"),
+        ("time_until", "hook"),
+    ]
 
 
 def test_the_language_model_says_what_it_said():
@@ -52,7 +66,7 @@ def test_the_language_model_says_what_it_said():
 def test_an_export_is_in_the_new_format_with_the_same_answers(kind, tmp_path):
     assert main(["export", str(FOLDER / kind), "--out", str(tmp_path)]) == 0
     assert json.loads((tmp_path / "config.json").read_text())["format_version"] == 2
-    assert answers(AnticipationPipeline.load(tmp_path)) == EXPECTED[kind]["answers"]
+    assert answers(AnticipationPipeline.load(tmp_path)) == EXPECTED[kind]["answers"][:-2]
 
 
 @pytest.mark.parametrize("kind", ["surgant", "recognition-only"])
@@ -60,4 +74,4 @@ def test_the_transformers_pipeline_opens_it(kind, tmp_path):
     folder = shutil.copytree(FOLDER / kind, tmp_path / kind)
     shutil.copy(Path(__file__).parents[2] / "surgant/inference/pipeline_surgant.py", folder)
     ask = pipeline("surgical-anticipation", model=str(folder), trust_remote_code=True)
-    assert answers(ask) == EXPECTED[kind]["answers"]
+    assert answers(ask) == EXPECTED[kind]["answers"][:-2]

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,11 +12,15 @@ from processing_surgant.questions import REFUSAL, questions_for
 from surgant import InputError
 from surgant.cli.main import main
 from surgant.inference.answerer import Answerer
+from surgant.inference.checkpoint import load_checkpoint
 from surgant.inference.pipeline import AnticipationPipeline
 from surgant.procedures import builtin
+from surgant.questions.queries import queries_for
 from surgant.video import open_video
 from tests import tiny
 from tests.tiny import build
+
+pytestmark = pytest.mark.usefixtures("sentence_encoder")
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +55,7 @@ def test_questions_may_follow_the_time_on_the_command_line(trained_run, video, c
     assert main(["ask", str(trained_run), str(video), "--at", "62", "how much longer", "What's next?"]) == 0
     printed = capsys.readouterr().out
     assert "80% range" in printed
-    assert "The next phase is" in printed
+    assert "What's next?\n  Understood as: What is the next phase?\n  The next phase is" in printed
 
 
 def test_a_path_frames_and_a_decord_reader_agree(ask, video):
@@ -76,7 +81,7 @@ def test_frames_after_the_asked_time_change_no_answer(ask, video, operations, tm
         frames = [*open_video(video).frames_at(range(63)), *open_video(later).frames_at(range(63, 90))]
         for second, frame in enumerate(frames):
             Image.fromarray(frame[::4, ::4]).save(tmp_path / name / f"{second:05d}.png")
-    for questions in (None, "Tell me something new"):
+    for questions in (None, [query.wordings[0] for query in queries_for(ask.checkpoint.procedure)]):
         assert ask(tmp_path / "same", questions, at=62) == ask(tmp_path / "other", questions, at=62)
     assert ask(tmp_path / "same", at=89) != ask(tmp_path / "other", at=89)
 
@@ -89,18 +94,50 @@ def test_a_bare_clip_is_answered_with_a_wider_range(ask, video):
     assert width(ask(clip, "How much longer?")) > width(ask(video, "How much longer?", at=28))
 
 
-def test_a_known_wording_needs_no_language_model_and_any_other_is_told_by_its_template(
-    ask, video, monkeypatch
-):
-    generated = {"Minutes to go?": "About 900 minutes left for the current phase", "Sing.": "La la"}
-    monkeypatch.setattr(
-        Answerer, "answer", lambda self, features, samples, texts: [generated[t] for t in texts]
-    )
-    questions = ["When will this phase end?", *generated, "What is the next step?"]
-    known, reworded, free, lacking = ask(video, questions, at=62)
-    assert reworded == known | {"question": "Minutes to go?"}
-    assert (free["answer"], free["source"]) == ("La la", "language_model")
-    assert (lacking["answer"], lacking["source"]) == (REFUSAL, "procedure")
+def test_an_answer_says_what_it_was_understood_as_at_every_moment(ask, video):
+    questions = [
+        "did they use the hook",
+        "can we finish inside half an hour",
+        "Which phases are already finished?",
+    ]
+    for at in (10, 90):
+        used, ends, finished = ask(video, questions, at=at)
+        assert (used["task"], used["label"], used["source"]) == ("happened", "hook", "timeline")
+        assert used["understood_as"] == "Have they used the hook yet?"
+        assert (ends["task"], ends["minutes"], ends["source"]) == ("ends_within", 30, "forecast")
+        assert finished["task"] == "history"
+        assert json.loads(json.dumps(finished)) == finished
+
+
+def test_a_refusal_suggests_questions_that_are_answered(ask, video):
+    for refused in ask(video, ["is it safe to cut now", "when will the stapler be needed?"], at=62):
+        assert (refused["task"], refused["understood_as"], refused["answer"]) == (None, None, REFUSAL)
+        assert len(refused["suggestions"]) >= 3
+        assert all(one["task"] for one in ask(video, refused["suggestions"], at=62))
+
+
+def test_the_language_model_gets_only_what_it_learnt_and_in_that_wording(trained_run, video, monkeypatch):
+    monkeypatch.setattr(Answerer, "answer", lambda self, features, samples, texts: [f"To {t}" for t in texts])
+    checkpoint = load_checkpoint(trained_run)
+    checkpoint.record = replace(checkpoint.record, settings={"written_questions": ["What organ is this?"]})
+    ask = AnticipationPipeline.load(checkpoint)
+    questions = ["what organ is this", "what comes after this", "what happened so far", "tell me a joke"]
+    assert [one["source"] for one in ask(video, questions, at=62)] == [
+        *("language_model", "forecast", "timeline", "procedure")
+    ]
+    checkpoint.workflow = None  # as under --preset paper
+    answers = ask(video, questions, at=62)
+    assert [one["answer"] for one in answers] == [
+        *("To What organ is this?", "To What is the next phase?", REFUSAL, REFUSAL)
+    ]
+    assert answers[2]["understood_as"] == "Which phases have there been so far?"
+
+
+def test_a_known_wording_needs_no_sentence_encoder(ask, video, monkeypatch, tmp_path):
+    monkeypatch.setenv("SURGANT_SENTENCE_ENCODER", str(tmp_path))
+    assert all(one["task"] for one in ask(video, ["what comes next", "How much time has passed?"], at=62))
+    with pytest.raises(InputError, match="SURGANT_SENTENCE_ENCODER"):
+        ask("never read.mp4", "are we late")
 
 
 def assert_drafting_equals_generate(model, processor, features, texts):

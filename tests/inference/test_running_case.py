@@ -7,15 +7,20 @@ from surgant.inference.running_case import RunningCase
 from surgant.video import open_video
 
 
-def test_a_frame_at_a_time_equals_the_video_so_far(trained_run, operations):
+def test_a_frame_at_a_time_equals_the_video_so_far(trained_run, operations, sentence_encoder):
     checkpoint, video = load_checkpoint(trained_run), operations / "synthetic_05.mp4"
     whole, live = RunningCase.of(checkpoint, video, at=100), RunningCase.of(checkpoint, video, at=40)
     assert live.forecast.time == 40
     for time in range(44, 101, 4):
         live.add_frame(open_video(video).frames_at([time])[0], time)
-    for mode in ("frame", "online", "offline"):
+    for mode in ("online", "offline"):
         np.testing.assert_allclose(getattr(live, mode)["phase"], getattr(whole, mode)["phase"], atol=0.02)
-    questions = ["What is the next phase?", "which phase follows this one", "Is it raining?"]
+    questions = [
+        "What is the next phase?",
+        "which phase follows this one",
+        "Is it raining?",
+        "what happened so far",
+    ]
     assert [one["answer"] for one in live.answers(questions)] == [
         one["answer"] for one in whole.answers(questions)
     ]
@@ -23,6 +28,9 @@ def test_a_frame_at_a_time_equals_the_video_so_far(trained_run, operations):
         s[:3] for s in whole.timelines()["phase"]
     ]
     assert live.timelines()["phase"].end == 104
+    assert whole.frame["phase"].shape == whole.online["phase"].shape
+    with pytest.raises(InputError, match="not kept"):
+        _ = live.frame
     for time in (99, float("nan")):
         with pytest.raises(InputError, match="last sample's 100 s"):
             live.add_frame(open_video(video).frames_at([0])[0], time)

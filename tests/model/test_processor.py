@@ -9,7 +9,7 @@ from transformers import AutoTokenizer
 from processing_surgant.frames import FrameSampling, clip_samples
 from processing_surgant.procedure import Procedure
 from processing_surgant.processing_surgant import SurgAntProcessor
-from processing_surgant.questions import foreign_wordings, questions_for, wording_index, wording_key
+from processing_surgant.questions import questions_for, wording_index, wording_key
 from surgant import InputError
 from surgant.procedures import builtin
 
@@ -111,6 +111,5 @@ def test_a_procedure_gets_the_questions_that_its_tracks_allow():
         "surgery_left",
     }
     cholec80 = builtin("cholec80")
-    assert "What is the next step?" in foreign_wordings(cholec80)
     assert wording_index(cholec80)[wording_key("what's  NEXT")].task == "next_phase"
     assert wording_index(builtin("pitvis"))[wording_key("what's next")].task == "next_step"

@@ -1,4 +1,4 @@
-"""Ask what is happening at a moment of a video, what comes next and how long is left."""
+"""Ask what has happened up to a moment of a video, what comes next and how long is left."""
 
 import argparse
 import json
@@ -8,7 +8,9 @@ from pathlib import Path
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a checkpoint's folder or Hub name")
     parser.add_argument("video", metavar="VIDEO", type=Path, help="a file, or a folder of parts or frames")
-    parser.add_argument("questions", metavar="QUESTION", nargs="*", help="default: all that the model knows")
+    parser.add_argument(
+        "questions", metavar="QUESTION", nargs="*", help="default: the present and the future"
+    )
     parser.add_argument("--at", metavar="TIME", required=True, help="seconds, mm:ss or hh:mm:ss")
     parser.add_argument("--json", action="store_true", help="print a JSON list, with values and ranges")
 
@@ -26,4 +28,7 @@ def run(arguments: argparse.Namespace) -> None:
         print(json.dumps(answers, indent=2))
         return
     for answer in answers:
-        print(f"{answer['question']}\n  {answer['text']}  [{answer['source'].replace('_', ' ')}]")
+        print(answer["question"])
+        if answer["understood_as"] not in (None, answer["question"]):
+            print(f"  Understood as: {answer['understood_as']}")
+        print(f"  {answer['text']}  [{answer['source'].replace('_', ' ')}]")

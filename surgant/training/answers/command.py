@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from torch import Tensor
 from transformers import set_seed
@@ -143,7 +144,7 @@ def _train_answers(
     corpus: Corpus,
     split: Split,
     features: Mapping[str, CachedFeatures | Tensor],
-) -> dict[str, float | None]:
+) -> dict[str, Any]:
     if WORK_FOLDER in Path(arguments.resume_from_checkpoint or "").parts:  # a state of the recogniser's
         arguments = copy.copy(arguments)
         arguments.resume_from_checkpoint = None
@@ -191,4 +192,8 @@ def _train_answers(
         raise InputError(f"These flags cannot be used: {error}") from error
     run.train_or_resume(trainer)
     trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
-    return {"pairs": training.pair_count, "validation_loss": trainer.state.best_metric}
+    return {
+        "pairs": training.pair_count,
+        "validation_loss": trainer.state.best_metric,
+        "written_questions": training.written_wordings,
+    }

@@ -1,20 +1,18 @@
 """Training examples, put into words only when a batch asks for them."""
 
 from collections.abc import Mapping, Sequence, Sized
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import torch
-import yaml
 from torch import Tensor
 from torch.utils.data import Dataset
 
 from processing_surgant.frames import clip_samples
 from processing_surgant.procedure import Procedure
 from processing_surgant.processing_surgant import IGNORED, SurgAntProcessor
-from processing_surgant.questions import REFUSAL, foreign_wordings, questions_for
+from processing_surgant.questions import questions_for
 from surgant.features import CachedFeatures
 from surgant.questions import WRITTEN, CaseQuestions, Pair
 
@@ -32,8 +30,8 @@ class Clip(NamedTuple):
 class ClipExamples(Dataset):
     """Clips drawn evenly from the cases' moments, until they hold `budget` pairs (0: every moment, once).
 
-    An example holds all its moment's questions, variously worded, and one to refuse. As in the paper
-    (`as_paper`), it is instead a single pair in its first wording.
+    An example holds all its moment's questions, variously worded. As in the paper (`as_paper`), it is
+    instead a single pair in its first wording.
     """
 
     def __init__(
@@ -50,20 +48,22 @@ class ClipExamples(Dataset):
         self._cases = [(questions[name], features[name]) for name in questions]
         self._num_frames, self._seed, self._as_paper = num_frames, seed, as_paper
         self._wordings = {task: question.wordings for task, question in questions_for(procedure).items()}
-        self._unanswerable = _unanswerable() + foreign_wordings(procedure)
         counts = [_pair_counts(*case) for case in self._cases]
         self._case_starts = np.cumsum([0, *map(len, counts)])
         pair_counts = np.concatenate([np.zeros(0, int), *counts])
         self._pair_starts = np.append(0, pair_counts.cumsum())
         # An item is the number of a pair, or of a moment.
         items = np.arange(self._pair_starts[-1]) if as_paper else np.flatnonzero(pair_counts)
-        pairs_each = 1 if as_paper or not len(items) else pair_counts[items].mean() + 1
+        pairs_each = 1 if as_paper or not len(items) else pair_counts[items].mean()
         if budget and len(items):
             wanted = min(int(np.ceil(budget / pairs_each)), MAX_PASSES * len(items))
             items = items[
                 ((np.arange(wanted) + np.random.default_rng(seed).random()) * len(items) / wanted).astype(int)
             ]
         self._items = items
+        self.written_wordings = sorted(
+            {text for each in questions.values() for text in each.written_wordings}
+        )
         self.pair_count = round(len(items) * pairs_each)
 
     def __len__(self) -> int:
@@ -81,10 +81,7 @@ class ClipExamples(Dataset):
             return Clip(clip, [pairs[item - self._pair_starts[moment]][1:]])
         # Seeded by the index, so that a resumed or distributed run sees the same words.
         random = np.random.default_rng([self._seed, index])
-        refused = _respelt(str(random.choice(self._unanswerable)), random)
-        return Clip(
-            clip, [*((self._worded(pair, random), pair.answer) for pair in pairs), (refused, REFUSAL)]
-        )
+        return Clip(clip, [(self._worded(pair, random), pair.answer) for pair in pairs])
 
     def _worded(self, pair: Pair, random: np.random.Generator) -> str:
         if pair.task == WRITTEN or random.random() < FIRST_WORDING_SHARE:
@@ -128,8 +125,3 @@ def _respelt(question: str, random: np.random.Generator) -> str:
     """Type a question as people do: sometimes in lower case, or without its question mark."""
     question = question.lower() if random.random() < 0.25 else question
     return question.rstrip("?.") if random.random() < 0.25 else question
-
-
-@cache
-def _unanswerable() -> list[str]:
-    return yaml.load(files(__package__).joinpath("unanswerable.yaml").read_bytes(), yaml.BaseLoader)

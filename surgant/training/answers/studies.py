@@ -15,6 +15,7 @@ from tabulate import tabulate
 from surgant import InputError
 from surgant.data.case import Corpus, Split
 from surgant.evaluation import evaluate
+from surgant.scoring.queries import QUERY_METRICS
 from surgant.storage import atomic_path
 from surgant.training import run
 from surgant.training.answers.arguments import PAPER, AnswerArguments
@@ -127,7 +128,9 @@ def _table(rows: Mapping[str, Sequence[Row]], seeds: int) -> str:
         )
 
     shown = ("_accuracy", "_mae", "bleu_4", "rouge_l", "meteor", "exact_match")
-    metrics = [metric for metric in rows["constant"][0] if metric.endswith(shown)]
+    metrics = [
+        metric for metric in rows["constant"][0] if metric.endswith(shown) and metric not in QUERY_METRICS
+    ]
     body = [[name, *(cell(runs, metric) for metric in metrics)] for name, runs in rows.items()]
     table = tabulate(body, ["variant", *metrics], "github", disable_numparse=True)
     return f"{table}\n\nThe language model's own answers: mean ± half the range over {seeds} seeds."
