@@ -16,7 +16,7 @@ from surgant.evaluation.scoreboard import Difference, Scoreboard
 from surgant.evaluation.source import Fold
 from surgant.metrics.presence import average_precisions
 from surgant.metrics.timelines import class_scores
-from surgant.scoring.queries import QUERY_METRICS
+from surgant.scoring.queries import query_metrics
 from surgant.scoring.scorer import CaseResult, Trace
 from surgant.scoring.targets import scored_questions
 
@@ -78,7 +78,7 @@ class Evaluation:
         tasks = scored_questions(self.procedure)
         metrics = [
             *(f"{task}_{name}" for task in tasks for name in _TASK_HEADLINES),
-            *QUERY_METRICS,
+            *query_metrics(self.procedure),
             *_WORD_HEADLINES,
         ]
         had = {metric for row in self.rows.values() for metric in row}

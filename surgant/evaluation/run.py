@@ -134,7 +134,7 @@ def _results(
         for number, fold_jobs in groupby(jobs, lambda job: job[0]):
             fold = folds[number]
             predictors = [source.predictor(corpus, number, fold) for source in sources]
-            fitted = [corpus.cases[name] for name in sorted(fold.fit)]  # the order breaks ties
+            fitted = [corpus.cases[name] for name in sorted(fold.fit)]  # their order breaks ties
             usual = usual_length(corpus.procedure, fitted)
             queries = (query_truths(case, corpus.procedure, fps, usual) for case in fitted)
             baselines = Baselines([*map(answers_of, fold.fit), *map(true_query_answers, queries)])

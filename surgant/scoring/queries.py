@@ -1,18 +1,18 @@
 """The queries' scores. A system predicts them under the key `QUERIES`, in the order of `Targets.queries`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from modeling_surgant.workflow import Workflow
 from modeling_surgant.workflow_evidence import Scores
-from processing_surgant.questions import Value
+from processing_surgant.procedure import Procedure
+from processing_surgant.questions import Value, planning_track
 from surgant.analysis.decoding import CaseScores
 from surgant.inference.query_answers import CaseSoFar
 from surgant.metrics.tally import Tally
-from surgant.questions.query_truths import QueryTruth
 from surgant.scoring.targets import Predictions, Targets, TaskPredictions
 
 QUERIES = "Queries"  # no track has a capital
@@ -43,13 +43,26 @@ def query_predictions(
     return {QUERIES: TaskPredictions(values, answered=answered)}
 
 
-def query_tallies(truths: Sequence[QueryTruth], predicted: TaskPredictions) -> dict[str, Tally]:
+def query_metrics(procedure: Procedure) -> list[str]:
+    """Return the headline metrics that a procedure's queries may have."""
+    return [
+        prefix + metric
+        for prefix in ("", *(f"{track}_" for track in procedure.tracks))
+        for metric in QUERY_METRICS
+    ]
+
+
+def query_tallies(targets: Targets, predicted: TaskPredictions) -> dict[str, Tally]:
     """Tally each task. None counts as wrong, as the worst Brier score, and towards withholding an MAE."""
     by_task: dict[tuple[str, str], list[tuple[Value, Value | None]]] = defaultdict(list)
+    truths, planning = targets.queries, planning_track(targets.procedure)
     answered = predicted.answered or [True] * len(truths)
     for truth, value, is_answered in zip(truths, predicted.values, answered, strict=True):
         if is_answered:
-            by_task[truth.query.task, truth.query.kind].append((truth.value, value))
+            # Each track has its own score, since a system may recognise only some.
+            track = truth.query.track
+            prefix = f"{track.name}_" if track and track.name != planning else ""
+            by_task[prefix + truth.query.task, truth.query.kind].append((truth.value, value))
     tallies = {}
     for (task, kind), pairs in by_task.items():
         tallies[f"{task}_unparsed"] = Tally.percent([value is None for _, value in pairs])

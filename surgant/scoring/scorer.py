@@ -72,7 +72,7 @@ def score_case(targets: Targets, systems: dict[str, Predictions]) -> CaseResult:
     tallies = {name: _tallies(targets, predictions, None) for name, predictions in whole.items()}
     for name, predictions in whole.items():
         if QUERIES in predictions:
-            tallies[name] |= query_tallies(targets.queries, predictions[QUERIES])
+            tallies[name] |= query_tallies(targets, predictions[QUERIES])
     traces: dict[str, Trace] = {}
     label_scores: dict[str, dict[str, LabelScores]] = {}
     for task, question in targets.questions.items():

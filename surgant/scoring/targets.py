@@ -68,7 +68,7 @@ class Targets:
         usual_length: float | None = None,
     ) -> None:
         self.case, self.fps = case, fps
-        self._procedure, self._rules, self._usual_length = procedure, rules, usual_length
+        self.procedure, self._rules, self._usual_length = procedure, rules, usual_length
         self.questions = scored_questions(procedure)
         questions = CaseQuestions(case, procedure, fps=fps, rules=rules)
         self.sentence = questions.sentence
@@ -85,7 +85,7 @@ class Targets:
         """The questions about the past and about one label. The paper's rules have none."""
         if self._rules == "paper":
             return []
-        return query_truths(self.case, self._procedure, self.fps, self._usual_length)
+        return query_truths(self.case, self.procedure, self.fps, self._usual_length)
 
     def times(self, task: str) -> NDArray[np.float64]:
         """Return the time of each of a task's questions, in seconds."""

@@ -43,3 +43,15 @@ def test_true_timelines_beat_the_clock_on_the_past(labels):
 
 def test_the_papers_rules_have_no_queries(labels):
     assert not evaluate(data=labels, labels="paper", **SPLIT).rows["clock"].keys() & set(QUERY_METRICS)
+
+
+def test_a_track_that_is_not_recognised_has_scores_of_its_own(labels, tmp_path):
+    with (labels / "annotations.csv").open("a") as file:
+        file.writelines(f"{case},60,120,knife,instrument\n" for case in CASES)
+    phases = write_labels(tmp_path / "phases", CASES)
+    rows = evaluate(data=labels, predictions=phases, **SPLIT).rows
+    assert (
+        rows["clock"]["happened_accuracy"]
+        == evaluate(data=phases, **SPLIT).rows["clock"]["happened_accuracy"]
+    )
+    assert "instrument_happened_accuracy" in rows["clock"].keys() - rows["online"].keys()

@@ -1,9 +1,11 @@
 import json
 
+import numpy as np
 import pytest
 
 from surgant.cli.main import main
 from surgant.inference.checkpoint import load_checkpoint
+from surgant.inference.running_case import RunningCase
 from tests import layouts
 
 
@@ -27,5 +29,10 @@ def test_each_public_layout_trains_and_is_scored(backbone, tmp_path, capsys, wri
     checkpoint = load_checkpoint(run)
     assert checkpoint.record.settings["per_device_train_batch_size"] == batch
     assert (checkpoint.workflow is None) == ("paper" in flags or not checkpoint.procedure.tracks)
+    written = checkpoint.record.settings["written_questions"]
+    assert bool(written) == (write in (layouts.write_pitvqa_frames, layouts.write_endovis))
+    if written:
+        (answer,) = RunningCase.of(checkpoint, np.zeros((1, 32, 32, 3), np.uint8)).answers(written[0].upper())
+        assert (answer["source"], answer["understood_as"]) == ("language_model", written[0])
     assert main(["evaluate", run, "--data", data, "--moments", "0", "--json"]) == 0
     assert metric in json.loads(capsys.readouterr().out)["rows"]["clock"]

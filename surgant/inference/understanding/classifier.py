@@ -26,7 +26,7 @@ from scipy.special import softmax
 from transformers import AutoModel, AutoTokenizer
 
 from surgant import InputError
-from surgant.inference.loading import loading, reachable
+from surgant.inference.loading import loading, model_folder
 from surgant.inference.understanding.words import LABEL, REFUSED, TIME, Words, lexicon, replaced
 from surgant.storage import atomic_path, cache_folder
 
@@ -47,10 +47,9 @@ class SentenceEncoder:
 
     def __init__(self, name: str) -> None:
         try:
-            with loading(name):
-                source = reachable(name)
-                self._tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-                self._model = AutoModel.from_pretrained(source, dtype=torch.float32, trust_remote_code=False)
+            with loading(folder := model_folder(name)):
+                self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+                self._model = AutoModel.from_pretrained(folder, dtype=torch.float32, trust_remote_code=False)
         except InputError as error:
             raise InputError(
                 f"A question in your own words needs a sentence encoder. {error} "

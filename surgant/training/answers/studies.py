@@ -131,7 +131,9 @@ def _table(rows: Mapping[str, Sequence[Row]], seeds: int) -> str:
 
     shown = ("_accuracy", "_mae", "bleu_4", "rouge_l", "meteor", "exact_match")
     metrics = [
-        metric for metric in rows["constant"][0] if metric.endswith(shown) and metric not in QUERY_METRICS
+        metric
+        for metric in rows["constant"][0]
+        if metric.endswith(shown) and not metric.endswith(QUERY_METRICS)
     ]
     body = [[name, *(cell(runs, metric) for metric in metrics)] for name, runs in rows.items()]
     table = tabulate(body, ["variant", *metrics], "github", disable_numparse=True)
