@@ -86,7 +86,7 @@ def _meaning(checkpoint: "Checkpoint", text: str) -> Meaning:
     question_tokens(text, tokenise)
     if known := checkpoint.interpreter.known(text):
         return Meaning(known)
-    # Format 1 kept no list of a dataset's questions. Without tracks, it has no others.
+    # An older checkpoint has no list of its dataset's questions. Without tracks, it knows no others.
     written = checkpoint.record.settings.get(
         "written_questions", () if checkpoint.procedure.tracks else [text]
     )
@@ -113,9 +113,9 @@ def _refusal(checkpoint: "Checkpoint", asked: Asked) -> dict[str, Any]:
         answer = text = f"Do you mean {' or '.join(map(_subject, candidates))}?"
     else:
         suggestions = _examples(checkpoint, asked.text)
-        quoted = " ".join(f'"{each}"' for each in suggestions)
-        reason = _REASONS[asked.meaning.reason or "untrained"]
-        answer, text = REFUSAL, f"{REFUSAL}. {reason}" + f" You can ask: {quoted}" * bool(quoted)
+        answer, text = REFUSAL, f"{REFUSAL}. {_REASONS[asked.meaning.reason or 'untrained']}"
+        if suggestions:
+            text += " You can ask: " + " ".join(f'"{each}"' for each in suggestions)
     fields = {"answer": answer, "text": text, "value": None, "suggestions": suggestions}
     return {"task": None, **fields, "source": "procedure"}
 
@@ -129,13 +129,11 @@ def _subject(question: Question) -> str:
 def _examples(checkpoint: "Checkpoint", text: str) -> list[str]:
     """Return a few questions that the checkpoint can answer. Of a dataset's, those most like the text."""
     standing = _standing(checkpoint) if checkpoint.workflow or checkpoint.has_language_model else []
-    examples = [each for each in standing if each.about == "next"][:1] + [
-        each for each in standing if not each.track
-    ]
+    examples = [each for each in standing if each.about == "next"][:1]
+    examples += [each for each in standing if each.task == "surgery_left"]
     if checkpoint.workflow:
         track = checkpoint.procedure.tracks[checkpoint.workflow.tracks[0]]
         examples += [history(track), about_label("time_spent", track, track.names[0])]
     written = checkpoint.record.settings.get("written_questions", ())
-    return [each.wordings[0] for each in examples] + get_close_matches(
-        text, written, _EXAMPLES, 0.6 * bool(examples)
-    )
+    alike = get_close_matches(text, written, _EXAMPLES, cutoff=0.6 if examples else 0)
+    return [*(each.wordings[0] for each in examples), *alike]

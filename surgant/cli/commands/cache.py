@@ -1,4 +1,4 @@
-"""Show the size of the cache of features and video indexes, or clear it."""
+"""Show the size of the cache of features, video indexes and the question classifier, or clear it."""
 
 import argparse
 
