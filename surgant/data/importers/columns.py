@@ -11,6 +11,7 @@ from surgant.data.importers.headings import (
     FILE_WORDS,
     LABEL_ROLES,
     PREDICTED,
+    TIME_ROLES,
     TRACK_COLUMNS,
     TRUE,
     Heading,
@@ -19,9 +20,9 @@ from surgant.data.importers.headings import (
 )
 from surgant.data.problems import some_of
 from surgant.data.table import Table
+from surgant.video.parts import FRAME_SUFFIXES
 
 _LIKE_AN_END = re.compile(r"end(?!o)|stop|fin(?:e|ish.*)?$")
-_TIME_ROLES = ("start", "end", "duration")
 
 _Headings = Mapping[int, Heading]  # by position
 
@@ -44,11 +45,16 @@ class Block(NamedTuple):
 def find_blocks(table: Table, predicted: bool) -> list[Block] | None:
     """Find a table's header, and its true labels or else its `predicted` ones."""
     previous: list[str] = []
+    last_row = table.cells(table.top[-1][1]) if table.top else []
+    pictures = [at for at, cell in enumerate(last_row) if cell.casefold().endswith(tuple(FRAME_SUFFIXES))]
 
     def blocks(header: list[str]) -> list[Block] | None:
         nonlocal previous
         above, previous = previous, header
         headings = {at: heading for at, cell in enumerate(header) if (heading := understand(cell))}
+        for at in pictures:  # under `filename`, pictures are frames and not cases
+            if at in headings and headings[at].role == "case" and (frame := understand("image")):
+                headings[at] = frame
         if wide := _side_by_side(header, above, headings, predicted):
             return wide
         columns = _columns(header, _of_side(headings, predicted))
@@ -80,6 +86,7 @@ def quoted(cells: Sequence[str]) -> str:
 def _of_side(headings: _Headings, predicted: bool) -> _Headings:
     """Drop the truth from predictions, and the reverse. Beside `prediction`, `label` is the truth."""
     wanted, unwanted = (PREDICTED, TRUE) if predicted else (TRUE, PREDICTED)
+    headings = {at: heading for at, heading in headings.items() if not _gives_way(heading, headings)}
     said = {heading.role for heading in headings.values() if heading.side == wanted}
     if "label" in said or (predicted and not said.isdisjoint(LABEL_ROLES)):
         said.update(LABEL_ROLES)
@@ -90,6 +97,14 @@ def _of_side(headings: _Headings, predicted: bool) -> _Headings:
         for at, heading in headings.items()
         if heading.side != unwanted and (heading.side or heading.role not in said)
     }
+
+
+def _gives_way(heading: Heading, headings: _Headings) -> bool:
+    """Tell whether a hint stands beside a column that fills its role as well, as `real time` by `start`."""
+    roles = ("label", *TRACK_COLUMNS) if heading.role in LABEL_ROLES else (heading.role,)
+    return heading.is_hint and any(
+        not other.side and other.role in roles and other.rank <= heading.rank for other in headings.values()
+    )
 
 
 def _columns(
@@ -109,7 +124,7 @@ def _columns(
             continue
         if others and headings[first].rank == headings[others[0]].rank and role != "shift":
             remedy = "Rename one."
-            if role in _TIME_ROLES:
+            if role in TIME_ROLES:
                 remedy = "Keep one or, if they are different cases', write each case above its first column."
             raise InputError(
                 f"both {header[first]!r} and {header[others[0]]!r} could be the {role}. {remedy}"
@@ -151,7 +166,7 @@ def _side_by_side(header: list[str], above: list[str], headings: _Headings, pred
     if len(set(titles.values())) < 2:
         return []
     shared = {at: heading for at, heading in headings.items() if at not in titles}
-    if any(heading.role in _TIME_ROLES for heading in shared.values()):
+    if any(heading.role in TIME_ROLES for heading in shared.values()):
         return []
     blocks = []
     for title in dict.fromkeys(titles.values()):
@@ -192,6 +207,6 @@ def _titles_within(header: list[str], known: _Headings) -> tuple[dict[int, str],
             for title, rest in ((before, after), (after, before)):
                 heading = understand(rest)
                 is_shorter = 0 < len(title) < len(titles.get(position, text))
-                if is_shorter and heading and heading.role in _TIME_ROLES and heading.rank < 100:
+                if is_shorter and heading and heading.role in TIME_ROLES and heading.rank < 100:
                     titles[position], headings[position] = title, heading
     return titles, headings
