@@ -3,11 +3,17 @@ from pathlib import Path
 
 import pytest
 
-from processing_surgant.questions import REFUSAL, questions_for
 from surgant.cli.main import main
 from surgant.data.read import read_corpus
 from surgant.demo.tour import demo
-from surgant.inference.checkpoint import load_checkpoint
+from surgant.evaluation import evaluate
+
+
+def run_readme_example(folder):
+    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
+    exec(
+        re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1].replace("surgant-demo", folder.as_posix()), {}
+    )
 
 
 def test_the_operations_vary_in_order_and_length(operations):
@@ -22,11 +28,7 @@ def test_the_demo_ends_with_a_report_and_can_be_run_again(backbone, tmp_path, ca
     printed = capsys.readouterr().out
     assert "synthetic" in report.read_text("utf-8")
     assert printed.count("truth: ") == printed.count("no video: ") == 14
-    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
-    exec(
-        re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1].replace("surgant-demo", tmp_path.as_posix()),
-        {},
-    )
+    run_readme_example(tmp_path)
     assert capsys.readouterr().out.startswith("[")
     assert demo(tmp_path, ["--no-such-flag"]) == report
     assert capsys.readouterr().out == printed
@@ -40,7 +42,7 @@ def test_the_demo_leaves_a_folder_of_other_files_alone(tmp_path, capsys):
 
 
 @pytest.mark.download
-def test_the_real_demo_beats_its_no_video_baseline(tmp_path, capsys):
+def test_the_real_demo_beats_its_no_video_baseline_and_its_language_model_sees(tmp_path, capsys):
     assert main(["demo", "--out", str(tmp_path)]) == 0
     table = re.findall(
         r"^(\w+_(?:accuracy|mae)) +(\S+) +(\S+) +(\S+)$", capsys.readouterr().out, re.MULTILINE
@@ -51,9 +53,11 @@ def test_the_real_demo_beats_its_no_video_baseline(tmp_path, capsys):
             (float(forecast) < float(blind)) if metric.endswith("_mae") else (float(forecast) > float(blind))
         )
 
-    checkpoint = load_checkpoint(tmp_path / "model")
-    features = checkpoint.read(tmp_path / "operations" / "synthetic_06.mp4").features
-    new_wordings = ["Which phase is next?", "What is the patient's temperature?"]
-    answer, refusal = checkpoint.answerer.answer(features, [30, 30], new_wordings)
-    assert questions_for(checkpoint.procedure)["next_phase"].parse(answer)
-    assert refusal == REFUSAL
+    run_readme_example(tmp_path)
+    truth = read_corpus([tmp_path / "operations"]).cases["synthetic_06"].tracks["phase"]
+    following = next(segment.label for segment in truth if segment.start > 180)
+    assert capsys.readouterr().out == f"['The next phase is {following}']\n"
+
+    rows = evaluate(tmp_path / "model", data=tmp_path / "operations", moments=16).board("language_model").rows
+    for metric in ("phase_accuracy", "next_phase_accuracy", "instrument_accuracy"):
+        assert rows["language_model"][metric] > rows["language_model_swapped"][metric] + 25

@@ -169,7 +169,7 @@ def _train_answers(
     split: Split,
     features: Mapping[str, CachedFeatures | Tensor],
     scores: TrainingScores,
-) -> dict[str, float | None]:
+) -> dict[str, Any]:
     arguments = copy.copy(arguments)  # these changes are the language model's alone
     if WORK_FOLDER in Path(arguments.resume_from_checkpoint or "").parts:  # a state of the recogniser's
         arguments.resume_from_checkpoint = None
@@ -230,4 +230,5 @@ def _train_answers(
         "pairs": training.pair_count,
         "per_device_train_batch_size": arguments.per_device_train_batch_size,
         "validation_loss": trainer.state.best_metric,
+        "written_questions": training.written_wordings,
     }

@@ -1,20 +1,18 @@
 """Training examples, put into words only when a batch asks for them."""
 
 from collections.abc import Callable, Mapping, Sequence, Sized
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import torch
-import yaml
 from torch import Tensor
 from torch.utils.data import Dataset
 
 from processing_surgant.frames import clip_samples
 from processing_surgant.procedure import Procedure
 from processing_surgant.processing_surgant import IGNORED, SurgAntProcessor
-from processing_surgant.questions import REFUSAL, foreign_wordings, questions_for
+from processing_surgant.questions import questions_for
 from surgant.features import CachedFeatures
 from surgant.questions import WRITTEN, CaseQuestions, Pair
 from surgant.training.answers.states import CaseStates
@@ -35,8 +33,8 @@ class Clip(NamedTuple):
 class ClipExamples(Dataset):
     """Clips drawn evenly from the cases' moments, until they hold `budget` pairs (0: every moment, once).
 
-    An example holds all its moment's questions, variously worded, and one to refuse. As in the paper
-    (`as_paper`), it is instead a single pair in its first wording.
+    An example holds all its moment's questions, variously worded. As in the paper (`as_paper`), it is
+    instead a single pair in its first wording.
 
     `follow` gives a case's states at some samples. With `answers_from_state`, the forecast's answers then
     stand in for the true ones, which also hold the luck of one case.
@@ -58,20 +56,22 @@ class ClipExamples(Dataset):
         self._cases = [(questions[name], features[name]) for name in questions]
         self._num_frames, self._seed, self._as_paper = num_frames, seed, as_paper
         self._wordings = {task: question.wordings for task, question in questions_for(procedure).items()}
-        self._unanswerable = _unanswerable() + foreign_wordings(procedure)
         counts = [_pair_counts(*case) for case in self._cases]
         self._case_starts = np.cumsum([0, *map(len, counts)])
         pair_counts = np.concatenate([np.zeros(0, int), *counts])
         self._pair_starts = np.append(0, pair_counts.cumsum())
         # An item is the number of a pair, or of a moment.
         items = np.arange(self._pair_starts[-1]) if as_paper else np.flatnonzero(pair_counts)
-        pairs_each = 1 if as_paper or not len(items) else pair_counts[items].mean() + 1
+        pairs_each = 1 if as_paper or not len(items) else pair_counts[items].mean()
         if budget and len(items):
             wanted = min(int(np.ceil(budget / pairs_each)), MAX_PASSES * len(items))
             items = items[
                 ((np.arange(wanted) + np.random.default_rng(seed).random()) * len(items) / wanted).astype(int)
             ]
         self._items = items
+        self.written_wordings = sorted(
+            {text for each in questions.values() for text in each.written_wordings}
+        )
         self.pair_count = round(len(items) * pairs_each)
         self._states, self._answers_from_state = {}, answers_from_state
         for case, (name, first) in enumerate(zip(questions, self._case_starts, strict=False)):
@@ -100,9 +100,7 @@ class ClipExamples(Dataset):
             states, said = (known.bare if random.random() < BARE_CLIP_SHARE else known.since_start)(sample)
             if self._answers_from_state:
                 pairs = [pair._replace(answer=said.get(pair.task, pair.answer)) for pair in pairs]
-        refused = _respelt(str(random.choice(self._unanswerable)), random)
-        worded = [(self._worded(pair, random), pair.answer) for pair in pairs]
-        return Clip(clip, [*worded, (refused, REFUSAL)], states)
+        return Clip(clip, [(self._worded(pair, random), pair.answer) for pair in pairs], states)
 
     def _worded(self, pair: Pair, random: np.random.Generator) -> str:
         if pair.task == WRITTEN or random.random() < FIRST_WORDING_SHARE:
@@ -149,8 +147,3 @@ def _respelt(question: str, random: np.random.Generator) -> str:
     """Type a question as people do: sometimes in lower case, or without its question mark."""
     question = question.lower() if random.random() < 0.25 else question
     return question.rstrip("?.") if random.random() < 0.25 else question
-
-
-@cache
-def _unanswerable() -> list[str]:
-    return yaml.load(files(__package__).joinpath("unanswerable.yaml").read_bytes(), yaml.BaseLoader)
