@@ -28,7 +28,7 @@ CASES, FPS, SAVED_FRAMES = 6, 0.25, 45
 NOTICE_FILE = "SYNTHETIC.txt"
 NOTICE = "Everything here is synthetic: drawn operations, which show how SurgAnt works and not how well."
 _TRAINING = (
-    *("--fps", str(FPS), "--language-model", "distilbert/distilgpt2", "--max-pairs", "1600"),
+    *("--fps", str(FPS), "--language-model", "distilbert/distilgpt2", "--max-pairs", "3200"),
     *("--tuned-blocks", "0", "--no-sequence"),  # drawings need neither
     *("--train-cases", f"1-{CASES - 2}", "--validation-cases", f"{CASES - 1}", "--test-cases", f"{CASES}"),
     *("--eval-steps", "0.5", "--logging-strategy", "no"),

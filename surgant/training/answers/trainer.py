@@ -1,5 +1,6 @@
 """`Trainer`, set up for SurgAnt's fast path."""
 
+from collections import defaultdict
 from contextlib import nullcontext
 from typing import Any
 
@@ -13,6 +14,8 @@ from processing_surgant.processing_surgant import SurgAntProcessor
 from surgant.kernels import with_fast_kernels
 from surgant.training.answers.arguments import AnswerArguments
 from surgant.training.answers.examples import ClipCollator
+
+STATE_RATE_FACTOR = 0.1  # at the full rate, the projection and the GRU learn to read the state more slowly
 
 
 class AnswerTrainer(Trainer):
@@ -47,17 +50,23 @@ class AnswerTrainer(Trainer):
         return torch.autocast("cpu", torch.bfloat16) if self._cpu_bf16 else nullcontext()
 
     def create_optimizer(self, *args: Any) -> Any:
-        """Give the LoRA layers a rate of their own."""
+        """Give the LoRA layers, and those that read the case's state, rates of their own."""
         if self.optimizer is None:
             groups = super().create_optimizer(*args).param_groups
-            lora = {id(weight) for name, weight in self.model.named_parameters() if ".lora_" in name}
+            factors = {id(weight): self._rate_factor(name) for name, weight in self.model.named_parameters()}
             for group in list(groups):
-                if adapters := [weight for weight in group["params"] if id(weight) in lora]:
-                    group["params"] = [weight for weight in group["params"] if id(weight) not in lora]
-                    groups.append(
-                        group | {"params": adapters, "lr": group["lr"] * self.args.lora_rate_factor}
-                    )
+                by_factor = defaultdict(list)
+                for weight in group["params"]:
+                    by_factor[factors[id(weight)]].append(weight)
+                group["params"] = by_factor.pop(1, [])
+                groups += [group | {"params": each, "lr": group["lr"] * by} for by, each in by_factor.items()]
         return self.optimizer
+
+    def _rate_factor(self, name: str) -> float:
+        if ".lora_" in name:
+            return self.args.lora_rate_factor
+        reads_state = self.model.config.state_size and name.startswith(("projection.", "fusion.gru."))
+        return STATE_RATE_FACTOR if reads_state else 1
 
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
         """Save a state under the model's own names. Resuming would skip a backbone's published ones."""
