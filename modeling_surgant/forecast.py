@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 QUANTILES = (0.5, 0.1, 0.9)  # the median, then the ends of the range
+ARRIVAL_WEIGHT = 3.0
 
 
 class TimeLeft(NamedTuple):
@@ -43,14 +44,28 @@ class TimeUntil:
 
     @property
     def time(self) -> TimeLeft | None:
-        """The time until it comes, if it does. None where there is no chance of that."""
-        if not self.chance:
+        """The time until it comes, if it does: 0 if it is more likely there than not, None if it cannot."""
+        if self.present > 0.5:
+            return TimeLeft(0.0, 0.0, 0.0)
+        if (later := self.chance - self.present) <= 0:
             return None
-        return TimeLeft(*quantiles(self.seconds, self.chances[None] / self.chance)[0].tolist())
+        return TimeLeft(*quantiles(self.seconds, (self.chances[None] - self.present) / later)[0].tolist())
 
     def within(self, seconds: float) -> float:
         """Return the chance that it is there now or comes within this time."""
         return round(float(np.interp(seconds, self.seconds, self.chances)), 6)
+
+    def capped(self, horizon: float, arrival_weight: float = ARRIVAL_WEIGHT) -> float:
+        """Return one estimate of the time, up to a horizon, as the field's anticipation scores ask for.
+
+        Those weigh the few moments within the horizon of an arrival as much as all others. So this is the
+        median when an arrival within the horizon counts `arrival_weight` times.
+        """
+        soon, later = self.within(horizon) - self.present, 1 - self.within(horizon)
+        if self.present > 0.5 or arrival_weight * soon <= later:
+            return 0.0 if self.present > 0.5 else horizon
+        level = self.present + (soon + later / arrival_weight) / 2
+        return min(float(quantiles(self.seconds, self.chances[None], [level])[0, 0]), horizon)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -106,9 +121,9 @@ class Forecast:
         return self.end.within(seconds)
 
 
-def quantiles(seconds: np.ndarray, chances: np.ndarray) -> np.ndarray:
-    """Return the median and the ends of the range, as (rows, 3), of rows of chances by each time."""
-    levels = np.array(QUANTILES)
+def quantiles(seconds: np.ndarray, chances: np.ndarray, of: Sequence[float] = QUANTILES) -> np.ndarray:
+    """Return the median and the ends of the range, as (rows, 3), from rows of chances by each time."""
+    levels = np.array(of)
     after = (chances[:, None] < levels[:, None]).sum(2).clip(1, len(seconds) - 1)
     below, above = np.take_along_axis(chances, after - 1, 1), np.take_along_axis(chances, after, 1)
     share = ((levels - below) / (above - below).clip(1e-12)).clip(0, 1)

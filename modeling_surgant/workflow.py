@@ -12,7 +12,7 @@ A track may be absent, and a row of NaN means "cannot tell". Times are ascending
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -22,12 +22,15 @@ from numpy.typing import ArrayLike
 from .forecast import Forecast
 from .workflow_calibration import Example, measured
 from .workflow_chain import Chain
+from .workflow_courses import Courses
 from .workflow_evidence import Reliability, Scores, checked
+from .workflow_groups import Metadata
 from .workflow_instruments import INSTRUMENT, InstrumentUse
-from .workflow_kinds import Kinds
 from .workflow_offline import Span, decode, presence
 from .workflow_process import Process
+from .workflow_selection import Mixture
 from .workflow_settings import Settings
+from .workflow_storage import plain, rebuilt
 from .workflow_tracker import Forecaster, Tracker
 from .workflow_visits import Labelled, Labels, Usual, Visits, usual_labels
 
@@ -41,6 +44,7 @@ class Workflow:
     labels: Labels  # of every track, in the order of the scores' columns
     overlapping: Sequence[str]  # the tracks that are not exclusive
     chains: Sequence[Chain]  # the first also times the whole surgery
+    mixtures: Sequence[Mixture]  # one for each chain
     reliability: Mapping[str, Reliability]
     instrument_use: InstrumentUse | None
     usual: Mapping[str, Mapping[str, Usual]]  # by track and label; a label never seen is absent
@@ -55,15 +59,18 @@ class Workflow:
         *,
         overlapping: Labels | None = None,
         phase_of: Mapping[str, str] | None = None,
+        metadata: Sequence[Metadata] | None = None,
         settings: Settings | None = None,
     ) -> Workflow:
         """Learn from labelled cases, each `{track: [(start, end, label), ...]}`.
 
         `labels` has the exclusive tracks' labels, coarsest track first, and `overlapping` the other tracks'.
         `phase_of` places steps that no case has. A track that no case has is left out of the model.
+        `metadata` has a mapping for each case, such as `{"surgeon": "A"}`.
         """
         settings = settings or Settings()
         lasting = [{track: _lasting(segments) for track, segments in case.items()} for case in cases]
+        described = list(zip(metadata or [{}] * len(lasting), lasting, strict=True))
         having = {track: [case for case in lasting if case.get(track)] for track in labels}
         labels = {track: tuple(names) for track, names in labels.items() if having[track]}
         if not labels:
@@ -72,7 +79,13 @@ class Workflow:
         if {"phase", "step"} <= labels.keys() and having["phase"] == having["step"]:
             nested = {"phase": labels["phase"], "step": labels["step"]}
             groups = [nested, *(group for group in groups if group.keys().isdisjoint(nested))]
-        chains = [Chain.fit(group, having[next(iter(group))], phase_of or {}, settings) for group in groups]
+        chains, mixtures = [], []
+        for group in groups:
+            first = next(iter(group))
+            courses = Courses.of(group, having[first], phase_of or {}, settings)
+            known = [about for about, case in described if case.get(first)]
+            chains.append(Chain.fit(courses, settings))
+            mixtures.append(Mixture.fit(chains[-1], courses, known, settings))
         others = {track: tuple(names) for track, names in (overlapping or {}).items()}
         planning = "step" if "step" in labels else next(iter(labels))
         use = None
@@ -83,6 +96,7 @@ class Workflow:
             labels=labels | others,
             overlapping=tuple(others),
             chains=chains,
+            mixtures=mixtures,
             reliability={
                 track: Reliability.assumed(len(labels[track]), chain.typical_seconds, settings)
                 for chain in chains
@@ -132,19 +146,25 @@ class Workflow:
                 )
         return found
 
-    def tracker(self, *, from_start: bool = True) -> Tracker:
+    def tracker(self, *, from_start: bool = True, metadata: Metadata | None = None) -> Tracker:
         """Return an object that follows one recording, a sample at a time.
 
         Time 0 is taken as the operation's start, unless the evidence shows that the recording began late.
-        Pass `from_start=False` for a clip from an unknown moment.
+        Pass `from_start=False` for a clip from an unknown moment. `metadata` is what is known of the case.
         """
-        return Tracker(self._forecaster, from_start)
+        return Tracker(self._forecaster, from_start, metadata or {})
 
     def forecasts(
-        self, times: ArrayLike, scores: Scores, *, at: ArrayLike | None = None, from_start: bool = True
+        self,
+        times: ArrayLike,
+        scores: Scores,
+        *,
+        at: ArrayLike | None = None,
+        from_start: bool = True,
+        metadata: Metadata | None = None,
     ) -> list[Forecast]:
         """Return what a tracker would say at every sample, or only at the sample numbers in `at`."""
-        return self.tracker(from_start=from_start).replay(times, scores, at)
+        return self.tracker(from_start=from_start, metadata=metadata).replay(times, scores, at)
 
     def _decoded(
         self, chain: Chain, times: np.ndarray, scores: Scores, duration: float, from_start: bool
@@ -154,8 +174,7 @@ class Workflow:
         process = Process(chain, self.settings)
         found = decode(process, self.labels, times, evidence, duration, from_start)
         # Where labels come back, the chain recovers from a long error by itself.
-        comes_back = any(label.visits > 1 for track in scores for label in self.usual[track].values())
-        if comes_back or not self.settings.discounts_repeats:
+        if not self.settings.discounts_repeats or any(map(self._comes_back, scores)):
             return found
         for track, rows in scores.items():
             occurs = np.isin(self.labels[track], [span.label for span in found[track]])
@@ -164,20 +183,33 @@ class Workflow:
         return decode(process, self.labels, times, evidence, duration, from_start)
 
     def _offline_evidence(self, track: str, times: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        visits = sum(label.share * label.visits for label in self.usual[track].values())
-        reliability = self.reliability[track].for_recording(times, scores, self.usual_surgery.median / visits)
+        reliability = self.reliability[track].for_recording(times, scores, self._visit_seconds(track))
         return reliability.evidence(times, scores)
+
+    def _comes_back(self, track: str) -> bool:
+        return any(label.visits > 1 for label in self.usual[track].values())
+
+    def _visit_seconds(self, track: str) -> float:
+        return self.usual_surgery.median / sum(
+            each.share * each.visits for each in self.usual[track].values()
+        )
 
     @cached_property
     def _forecaster(self) -> Forecaster:
-        processes = [
-            Process(chain, self.settings, Kinds.single(chain, self.settings)) for chain in self.chains
-        ]
-        return Forecaster(self.labels, processes, self.reliability, self.instrument_use)
+        visits = {track: self._visit_seconds(track) for track in self.tracks if self._comes_back(track)}
+        return Forecaster(
+            self.labels,
+            self.chains,
+            self.mixtures,
+            self.reliability,
+            self.instrument_use,
+            visits,
+            self.settings,
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Return the model as plain JSON values. The order of their keys does not matter."""
-        return {"format_version": FORMAT_VERSION, **_plain(self)}
+        return {"format_version": FORMAT_VERSION, **plain(self)}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Workflow:
@@ -187,46 +219,22 @@ class Workflow:
                 f"The workflow model has format version {data.get('format_version')}, "
                 f"and this code reads up to version {FORMAT_VERSION}. Upgrade surgant."
             )
-        is_first = data["format_version"] == 1
-        use = data["instrument_use"] and _rebuilt(InstrumentUse, {"timing": [], **data["instrument_use"]})
-        return cls(
-            {track: tuple(names) for track, names in data["labels"].items()},
-            tuple(data["overlapping"]),
-            [_rebuilt(Chain, chain) for chain in data["chains"]],
-            {track: _rebuilt(Reliability, entry) for track, entry in data["reliability"].items()},
-            use.with_even_timing() if use and is_first else use,
-            {
-                track: {name: Usual(*row) for name, row in rows.items()}
-                for track, rows in data["usual"].items()
-            },
-            Usual(*data["usual_surgery"]),
-            Settings(discounts_repeats=False) if is_first else _rebuilt(Settings, data["settings"]),
+        return rebuilt(cls, data) if data["format_version"] > 1 else cls._from_format_1(data)
+
+    @classmethod
+    def _from_format_1(cls, data: Mapping[str, Any]) -> Workflow:
+        """Switch off what came later, so that the answers stay the same."""
+        settings = Settings(
+            discounts_repeats=False, instrument_evidence=0, flicker_hysteresis=1, flicker_recent=1
+        )
+        use = data["instrument_use"] and {**data["instrument_use"], "timing": []}
+        old = rebuilt(cls, {**data, "instrument_use": use, "mixtures": [], "settings": plain(settings)})
+        return replace(
+            old,
+            mixtures=[Mixture.plain(chain, settings) for chain in old.chains],
+            instrument_use=old.instrument_use and old.instrument_use.with_even_timing(),
         )
 
 
 def _lasting(segments: Iterable[Sequence[Any]]) -> list[tuple[Any, ...]]:
     return [tuple(segment[:3]) for segment in segments if segment[1] > segment[0]]
-
-
-def _plain(value: Any) -> Any:
-    if is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in fields(value)}
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return value.tolist() if isinstance(value, np.ndarray) else value
-
-
-def _rebuilt(kind: type, data: Mapping[str, Any]) -> Any:
-    """Give each field the type that its annotation names, which JSON does not keep."""
-    converters: dict[Any, Any] = {
-        "np.ndarray": np.array,
-        "tuple[str, ...]": tuple,
-        "tuple[float, ...]": tuple,
-        "bool": bool,
-        "float": float,
-        "int": int,
-        "str": str,
-    }
-    return kind(*(converters[field.type](data[field.name]) for field in fields(kind)))

@@ -97,7 +97,7 @@ def _thinned(case: _Marked, spacing: float) -> _Marked:
 def _error(process: Process, track: str, case: _Marked, reliability: Reliability) -> float:
     """Return the sum of the online and the offline error."""
     labels = process.chain.labels_of(track)
-    lasting, recent, _ = EvidenceFilter(reliability, process.settings).update(case.times, case.scores)
+    lasting, recent, *_ = EvidenceFilter(reliability, process.settings, None).update(case.times, case.scores)
     online, offline = process.posteriors(case.times, softmax(lasting[:, labels]), from_start=True)
     members = np.eye(case.truth.shape[1])[labels]
     online = normalised(online @ members * softmax(recent))

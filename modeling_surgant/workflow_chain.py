@@ -1,23 +1,16 @@
-"""What labelled cases teach: which label follows which, and how long each lasts.
+"""What labelled cases teach: which state follows which, and how long each lasts.
 
-A state is a label, or a phase with a step, together with how far the operation has come. Haemostasis after
-the tumour is out is thus another state than haemostasis on the way in, and going back to an earlier step does
-not turn the forecast back to the start. The first arrival at a milestone is another state than a return
-to it. A visit to a state is short, usual, long or, rarely, very long.
+A visit to a state is short, usual, long or, rarely, very long.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
+from .workflow_courses import UNPLACED, Courses
 from .workflow_settings import Settings
-from .workflow_visits import Labelled, Labels, Visits
-
-UNPLACED = -1  # the progress of a label that no case has
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,44 +29,22 @@ class Chain:
     typical_seconds: float  # the geometric mean duration of a visit
 
     @classmethod
-    def fit(
-        cls, labels: Labels, cases: Sequence[Labelled], phase_of: Mapping[str, str], settings: Settings
-    ) -> Chain:
-        """Learn the chain over the tracks in `labels` from cases that have them all."""
-        histories = [Visits.of(case, labels) for case in cases]
-        seconds = np.concatenate([visits.seconds for visits in histories])
-        case_ids = np.repeat(np.arange(len(cases)), [len(visits.labels) for visits in histories])
-        combinations, label_ids = np.unique(
-            np.vstack([v.labels for v in histories]), axis=0, return_inverse=True
-        )
-        progress = _progress(
-            [label_ids[case_ids == case] for case in range(len(cases))],
-            len(combinations),
-            settings.most_swaps,
-        )
-        opens = np.diff(case_ids, prepend=-1) > 0
-        seen = np.column_stack(
-            [combinations[label_ids], progress, opens | (np.diff(progress, prepend=0) > 0)]
-        )
-        unseen = [(*labelled, UNPLACED, False) for labelled in _unseen(combinations, labels, phase_of)]
-        states, ids = np.unique([*seen, *unseen], axis=0, return_inverse=True)
-        ids = ids[: len(seen)]
-
-        pace_spread, paces = _paces(label_ids, case_ids, seconds, settings)
-        shares, means, lengths = _durations(states[:, :-2], ids, seconds / paces[case_ids], settings)
-        successors = np.where(np.roll(opens, -1), len(states), np.roll(ids, -1))
-        moves, move_ids = np.unique(np.column_stack([ids, successors]), axis=0, return_inverse=True)
+    def fit(cls, courses: Courses, settings: Settings) -> Chain:
+        """Learn the chain's counts and durations."""
+        count = len(courses.states)
+        pace_spread, paces = case_paces(courses, courses.seconds, settings)
+        shares, means, lengths = fit_lengths(courses, courses.seconds / paces[courses.case], settings)
         return cls(
-            tracks=tuple(labels),
-            states=states[:, :-2],
-            progress=states[:, -2],
-            openings=np.bincount(ids[opens], minlength=len(states)),
-            moves=moves,
-            move_counts=totals(lengths, move_ids, len(moves)).round(3),
+            tracks=courses.tracks,
+            states=courses.states,
+            progress=courses.progress,
+            openings=np.bincount(courses.state[courses.opens], minlength=count),
+            moves=courses.moves,
+            move_counts=totals(lengths, courses.move, len(courses.moves)).round(3),
             shares=shares,
             seconds=means,
             pace_spread=pace_spread,
-            typical_seconds=float(np.exp(np.log(seconds).mean())),
+            typical_seconds=float(np.exp(np.log(courses.seconds).mean())),
         )
 
     def labels_of(self, track: str) -> np.ndarray:
@@ -116,43 +87,9 @@ def normalised(counts: np.ndarray) -> np.ndarray:
     return counts / counts.sum(-1, keepdims=True)
 
 
-def _unseen(combinations: np.ndarray, labels: Labels, phase_of: Mapping[str, str]) -> list[tuple[int, ...]]:
-    """Return the combinations with a label that no case has, so that it can still be recognised."""
-    known = [set(column) for column in combinations.T.tolist()]
-    found = []
-    for labelled in product(*(range(len(names)) for names in labels.values())):
-        is_new = [index not in column for index, column in zip(labelled, known, strict=True)]
-        if len(labelled) == 1:
-            fits = True
-        else:
-            phase, step = labels["phase"][labelled[0]], labels["step"][labelled[1]]
-            fits = phase_of.get(step, phase) == phase or (is_new[0] and phase not in phase_of.values())
-        if fits and any(is_new):
-            found.append(labelled)
-    return found
-
-
-def _progress(orders: Sequence[np.ndarray], count: int, most_swaps: float) -> np.ndarray:
-    """Return the furthest milestone at each visit. A milestone is a common label with a steady place."""
-    arrivals = np.full((len(orders), count), np.nan)
-    for row, order in zip(arrivals, orders, strict=True):
-        combinations, firsts = np.unique(order, return_index=True)
-        row[combinations] = firsts
-    before = (arrivals[:, :, None] < arrivals[:, None, :]).sum(0)
-    swaps = np.minimum(before, before.T) / (before + before.T).clip(1)
-    kept = np.isfinite(arrivals).mean(0) >= 0.5
-    while (conflicts := swaps * (swaps > most_swaps) * np.outer(kept, kept)).any():
-        kept[conflicts.sum(1).argmax()] = False
-    ranks = kept * (1 + (before > before.T)[kept].sum(0))
-    return np.concatenate([np.maximum.accumulate(ranks[order]) for order in orders])
-
-
-def _paces(
-    label_ids: np.ndarray, case_ids: np.ndarray, seconds: np.ndarray, settings: Settings
-) -> tuple[float, np.ndarray]:
-    """Return how much whole cases differ in pace, and each case's own factor."""
-    spent = np.zeros((case_ids.max() + 1, label_ids.max() + 1))
-    np.add.at(spent, (case_ids, label_ids), seconds)
+def case_paces(courses: Courses, seconds: np.ndarray, settings: Settings) -> tuple[float, np.ndarray]:
+    """Return how much whole cases differ in pace, and each case's own factor, from the visits' seconds."""
+    spent = courses.spent(seconds)
     present = spent > 0
     logs = np.log(np.where(present, spent, 1))
     residuals = (logs - logs.sum(0) / present.sum(0)) * present
@@ -165,15 +102,14 @@ def _paces(
     return float(np.sqrt(variance)), np.exp(residuals.sum(1) / (counts + squares / counts.sum() / variance))
 
 
-def _durations(
-    states: np.ndarray, ids: np.ndarray, seconds: np.ndarray, settings: Settings
-) -> tuple[np.ndarray, ...]:
+def fit_lengths(courses: Courses, seconds: np.ndarray, settings: Settings) -> tuple[np.ndarray, ...]:
     """Fit each state's mixture by EM. Return its shares and means, and each visit's share in each length."""
-    logs = np.log(seconds)
-    sums, counts = totals(np.stack([logs, np.ones_like(logs)]), ids, len(states))
+    logs, states, ids = np.log(seconds), courses.states, courses.state
+    counted = np.stack([logs, np.ones_like(logs)])
+    sums, counts = totals(counted, ids, len(states))
     # A state with few visits leans on the other states of its label, and those on all visits.
-    kin = (states[:, None] == states).all(2)
-    label_centres = (kin @ sums + 0.2 * logs.mean()) / (kin @ counts + 0.2)
+    label_sums, label_counts = totals(counted, courses.label_of[ids], len(states))[:, courses.label_of]
+    label_centres = (label_sums + 0.2 * logs.mean()) / (label_counts + 0.2)
     means = prior_means = np.c_[list(settings.lengths)] * np.exp((sums + label_centres) / (counts + 1))
     weights = prior_weights = np.tile(
         settings.lengths_worth * np.c_[list(settings.length_shares)], len(states)

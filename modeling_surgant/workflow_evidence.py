@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -71,10 +72,23 @@ class Reliability:
         if self.cases:
             return self
         changes = np.count_nonzero(np.diff(scores[has_evidence(scores)].argmax(1)))
-        excess = changes / (np.ptp(times) / visit_seconds + 1) - 1
-        doubt = float(np.clip(excess / 2, 1 / 32, 1))
+        doubt = max(float(flicker(changes, np.ptp(times), visit_seconds)), 1 / 32)
         confusion = doubt * self.confusion + (1 - doubt) * np.eye(len(self.confusion))
         return replace(self, confusion=confusion, memory=doubt * self.memory)
+
+
+def flicker(changes: ArrayLike, seconds: ArrayLike, visit_seconds: float) -> np.ndarray:
+    """Return 0 for a recogniser that changes its mind as often as labels change, up to 1 at three times that."""
+    return ((np.divide(changes, np.divide(seconds, visit_seconds) + 1) - 1) / 2).clip(0, 1)
+
+
+class Evidence(NamedTuple):
+    """What a run of samples says about one track."""
+
+    lasting: np.ndarray  # (samples, labels), as log-likelihoods
+    recent: np.ndarray
+    freshness: np.ndarray  # near 1 while samples come densely, and 0 for a lone one or long after the last
+    favour: np.ndarray  # the factor on the label that was last named
 
 
 class EvidenceFilter:
@@ -82,19 +96,20 @@ class EvidenceFilter:
 
     Lasting evidence builds up slowly, so alone it would name each new label late. Recent evidence is the mean
     of the last few seconds: it weighs on the answer at that moment, and is not carried forward.
+
+    Where labels come back, the chain cannot rule out a brief error by the order. There, `visit_seconds` is a
+    visit's mean duration, and the more the recogniser has flickered so far, the steadier the answer is held.
     """
 
-    def __init__(self, reliability: Reliability, settings: Settings) -> None:
-        self._reliability, self._settings = reliability, settings
+    def __init__(self, reliability: Reliability, settings: Settings, visit_seconds: float | None) -> None:
+        self._reliability, self._settings, self._visit_seconds = reliability, settings, visit_seconds
         self._last_time, self._novelty = -np.inf, 1.0  # of the last sample that had evidence
         self._mean = np.zeros(len(reliability.confusion))
         self._named = 0
+        self._said, self._changes, self._first_time, self._flickered = -1, -1, np.inf, 0.0
 
-    def update(self, times: np.ndarray, scores: np.ndarray | None) -> tuple[np.ndarray, ...]:
-        """Take the next samples. Return the lasting and the recent evidence at each, and its freshness.
-
-        Freshness is near 1 while samples come thick and fast, and 0 for a lone one or long after the last.
-        """
+    def update(self, times: np.ndarray, scores: np.ndarray | None) -> Evidence:
+        """Take the next samples."""
         if scores is None:
             scores = np.full((len(times), len(self._mean)), np.nan)
         reliability, shown = self._reliability, has_evidence(scores)
@@ -110,15 +125,31 @@ class EvidenceFilter:
         self._last_time, self._novelty, self._mean = shown_at[-1], novelty[-1], means[-1]
         latest = np.cumsum(shown)
         freshness = (1 - novelty[latest]) * np.exp((shown_at[latest] - times) / reliability.memory)
-        return lasting, freshness[:, None] * means[latest], freshness
+        flickered = self._flicker(times[shown], scores[shown].argmax(1))[latest]
+        weight = freshness * self._settings.flicker_recent**flickered
+        hysteresis = self._settings.hysteresis * self._settings.flicker_hysteresis**flickered
+        return Evidence(lasting, weight[:, None] * means[latest], freshness, hysteresis**freshness)
 
-    def hysteresis(self, chances: np.ndarray, freshness: np.ndarray) -> np.ndarray:
+    def _flicker(self, times: np.ndarray, said: np.ndarray) -> np.ndarray:
+        """Return the flicker so far, before these samples and at each."""
+        if self._visit_seconds is None:
+            return np.zeros(len(times) + 1)
+        said = np.append(self._said, said)
+        changes = self._changes + np.append(0, np.cumsum(np.diff(said) != 0))
+        self._first_time = times.min(initial=self._first_time)
+        found = np.append(
+            self._flickered, flicker(changes[1:], times - self._first_time, self._visit_seconds)
+        )
+        self._said, self._changes, self._flickered = said[-1], changes[-1], found[-1]
+        return found
+
+    def hysteresis(self, chances: np.ndarray, evidence: Evidence) -> np.ndarray:
         """Return factors on each sample's chances, against flicker and overconfidence."""
         held = chances.clip(1e-12)
-        for row, favour in zip(held, (self._settings.hysteresis**freshness).tolist(), strict=True):
+        for row, favour in zip(held, evidence.favour.tolist(), strict=True):
             row[self._named] *= favour
             self._named = row.argmax()
-        return held ** (1 - self._settings.tempering * freshness[:, None]) / chances.clip(1e-12)
+        return held ** (1 - self._settings.tempering * evidence.freshness[:, None]) / chances.clip(1e-12)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ from .workflow_visits import Labelled, Visits, time_until
 
 INSTRUMENT = "instrument"
 QUARTERS = 4
+RAREST = 0.02  # the least chance of an instrument being seen, or missed, at any moment
 MOMENTS = 32  # at which each training visit is looked at
 
 
@@ -59,6 +60,12 @@ class InstrumentUse:
         half = np.full_like(self.in_view, 0.5)
         timing = np.stack([self.in_view, self._chances[2], half, half / 3**0.5])
         return replace(self, timing=timing[:, :, None].repeat(1 + QUARTERS, 2))
+
+    def log_likelihoods(self, logits: np.ndarray) -> np.ndarray:
+        """Return what each sample's scores say for each quarter of each label: (samples, quarters, labels)."""
+        usual = self.timing[0, :, 1:].swapaxes(0, 1).clip(RAREST, 1 - RAREST)
+        shown = sigmoid(np.nan_to_num(logits))[:, None, None]  # "cannot tell" favours nothing
+        return np.log(shown * usual + (1 - shown) * (1 - usual)).sum(3)
 
     def waits(
         self, labels: np.ndarray, places: np.ndarray, draws: np.ndarray, in_view: np.ndarray | None = None

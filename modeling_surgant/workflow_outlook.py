@@ -7,14 +7,16 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from .forecast import QUANTILES
 from .workflow_process import Process
 
-ROUTES_A_LABEL = 12
+ROUTES_A_LABEL, MOST_ROUTES = 12, 400
 MOST_ROUTE_ROUNDS = 100
 STEPS_A_DOUBLING = 64
 TABULATED_TIMES = 64
-NEGLIGIBLE = 1e-4  # the most of a belief that a countdown leaves out
+NEGLIGIBLE = 2e-5  # the chance of a visit that a countdown leaves out
 
 
 class Outlook:
@@ -53,10 +55,11 @@ class Outlook:
         """Put each label in front of the likeliest routes that follow it."""
         longer: dict[tuple[str, ...], np.ndarray] = defaultdict(lambda: np.zeros(handover.shape[:2]))
         longer[()] = handover[..., -1]
+        kept = min(ROUTES_A_LABEL, MOST_ROUTES // len(self.labels) + 1)
         for label, members in zip(self.labels, self._members.T, strict=True):
             states = np.flatnonzero(members)
             after = table[:, states]
-            likeliest = np.argsort(-after.max((0, 1), initial=0), kind="stable")[:ROUTES_A_LABEL]
+            likeliest = np.argsort(-after.max((0, 1), initial=0), kind="stable")[:kept]
             chances = handover[..., states] @ after[..., likeliest]
             for index, column in zip(likeliest, np.moveaxis(chances, -1, 0), strict=True):
                 longer[label, *(later for later in routes[index] if later != label)] += column
@@ -72,7 +75,8 @@ def staying(process: Process, track: str) -> np.ndarray:
 class Countdown:
     """The distribution of the time until a track's label changes or, without a track, the operation ends."""
 
-    def __init__(self, process: Process, track: str | None = None) -> None:
+    def __init__(self, process: Process, track: str | None = None, levels: ArrayLike = QUANTILES) -> None:
+        self._levels = levels
         onward = process.successors * staying(process, track) if track else process.successors
         times, lasting = _survival(process, onward[..., :-1])
         self.seconds = np.append(0, np.geomspace(times[1], times[-1] * process.paces.max(), TABULATED_TIMES))
@@ -85,16 +89,23 @@ class Countdown:
 
     def chances(self, beliefs: np.ndarray) -> np.ndarray:
         """Return each belief's chance that the time is up by each of `seconds`."""
-        by_pace = np.moveaxis(beliefs, 3, 1).reshape(len(beliefs), -1, len(self._lasting))
-        counts = by_pace.sum(1) > NEGLIGIBLE / len(self._lasting)
-        hidden = np.flatnonzero(counts.any(0))
-        return self.chances_among(hidden, by_pace[..., hidden] * counts[:, None, hidden])
+        count, stages, kinds, paces, visits = beliefs.shape
+        counts = beliefs.sum((1, 3)).reshape(count, -1) > NEGLIGIBLE
+        kept = np.flatnonzero(counts.any(0))
+        by_pace = np.moveaxis(beliefs, 3, 1)[..., kept // visits, kept % visits] * counts[:, None, None, kept]
+        hidden = np.arange(stages)[:, None] * kinds * visits + kept
+        return self.chances_among(hidden.ravel(), by_pace.reshape(count, paces, -1))
 
     def chances_among(self, hidden: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The same for (beliefs, paces, hidden) weights on some flat indices of (stages, kinds, visits)."""
         curves = weights.reshape(-1, len(hidden)) @ self._lasting[hidden].astype(float)
         lasting = curves.reshape(len(weights), -1) @ self._stretch
-        return 1 - lasting / lasting[:, :1]
+        return recalibrated(1 - lasting / lasting[:, :1], self._levels)
+
+
+def recalibrated(chances: np.ndarray, levels: ArrayLike) -> np.ndarray:
+    """Bend chances so that the model's `levels` become those of the median and the ends of the range."""
+    return np.interp(chances, np.sort([0, *np.ravel(levels), 1]), sorted([0, *QUANTILES, 1]))
 
 
 def _survival(process: Process, onward: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -36,7 +36,7 @@ class Process:
         self.rates = kinds.stages / kinds.seconds.ravel() / kinds.time_factors[:, self.state_of]
         self.tick = chain.typical_seconds / (kinds.stages * settings.steps_a_stage)  # one step's most time
         self._paced_rates = self.rates[:, None] / self.paces[:, None]
-        self._first = kinds.first
+        self.first = kinds.first
 
         seen, surprise = chain.successors(settings)
         seen = seen * kinds.move_factors[:, None]
@@ -52,6 +52,12 @@ class Process:
         table[..., self.chain.moves[:, 0], self.chain.moves[:, 1]] += self._seen
         return table.reshape(len(table), len(self.state_of), -1)
 
+    @property
+    def move_chances(self) -> np.ndarray:
+        """The chance of each seen move, as (kinds, lengths, moves)."""
+        origins, targets = self.chain.moves.T
+        return self._seen + self._surprise[..., origins] * self._surprises[origins, targets]
+
     def entering(self, states: np.ndarray) -> np.ndarray:
         """Share out what enters each state, in the last axis, among its visits."""
         return (states[..., None, :] * self.shares).reshape(*states.shape[:-1], -1)
@@ -64,7 +70,7 @@ class Process:
     def entries(self) -> np.ndarray:
         """How often a case enters each state, as (kinds, states)."""
         onward = self.on_entry(self.successors)[..., :-1]
-        return np.linalg.solve(np.eye(onward.shape[1]) - onward.mT, self._first[..., None])[..., 0]
+        return np.linalg.solve(np.eye(onward.shape[1]) - onward.mT, self.first[..., None])[..., 0]
 
     def start(self, from_start: bool, prior: np.ndarray | None = None) -> np.ndarray:
         """Return the belief at time 0. `prior` replaces the chance of each kind and pace."""
@@ -73,7 +79,7 @@ class Process:
         belief = np.tile(anywhere / (self.stages * anywhere.sum()), (self.stages, 1, 1, 1))
         if from_start:
             belief *= self.settings.late_start
-            belief[0] += (1 - self.settings.late_start) * weights * self.entering(self._first)[:, None]
+            belief[0] += (1 - self.settings.late_start) * weights * self.entering(self.first)[:, None]
         return belief
 
     def forward(self, belief: np.ndarray, seconds: float, likelihood: np.ndarray) -> None:

@@ -26,11 +26,28 @@ class Settings:
     pace_worth: float = 5  # in cases, of that
     steps_a_stage: int = 4  # of the filter, in a typical visit
 
+    # Kinds of case, metadata and ranges
+    fewest_cases: int = 8  # for each kind that is found without metadata, and for any cross-validation
+    most_kinds: int = 5
+    standard_errors: float = 1.5  # by which a richer model must predict held-out cases better
+    steady_stages: int = 8  # the other choice of durations, for operations that vary little
+    steady_power: float = 0.7  # on its lengths
+    kind_pace_worth: float = 0.5  # in cases, of "this kind is as fast as all are"
+    kind_label_worth: float = 2  # in visits, of "it is as fast in this label as overall"
+    kind_state_worth: float = 8  # in visits, of "it is as fast in this state as in its label"
+    kind_move_worth: float = 2  # in visits, of "it goes on from here as all do"
+    kind_pace_spread: float = 0.15  # `pace_spread` within one kind
+    group_worth: float = 1  # in cases, of "this group has everyone's kinds and paces"
+    column_gain: float = 1  # the least held-out log-likelihood, over all cases, that a column must add
+    levels_worth: float = 10  # in cases, of "the model's own ranges hold"
+
     # Evidence
     assumed_accuracy: float = 0.8
     assumed_memory: float = 40.0  # seconds; a third of a typical visit where that is less
     recent_span: float = 0.1  # as a share of the memory
     hysteresis: float = 3.0  # how many times likelier a label must be to replace the one last named
+    flicker_hysteresis: float = 3.0  # a factor on that, where labels come back and the recogniser flickers
+    flicker_recent: float = 0.35  # and one on the weight of recent evidence
     tempering: float = 0.35  # the share taken off the log-odds between labels: some errors outlast the memory
 
     # Calibration to a recogniser
@@ -47,4 +64,4 @@ class Settings:
     # Instruments
     independence_worth: float = 10  # in visits, of "each instrument is needed regardless of the others"
     near_miss_worth: float = 0.3  # of a set's overlap (F1) with the true one, beside 1 for being exact
-    instrument_memory: float = 60.0  # seconds of instrument scores that are worth one independent sample
+    instrument_evidence: float = 0.01  # independent samples that a second of instrument scores is worth

@@ -9,11 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .forecast import Forecast, TimeLeft, TimeUntil, choices, quantiles
-from .workflow_chain import normalised
+from .workflow_chain import Chain, normalised
 from .workflow_evidence import EvidenceFilter, Reliability, Scores, checked, has_evidence, softmax
-from .workflow_instruments import INSTRUMENT, InstrumentUse, in_use, sigmoid
+from .workflow_groups import Metadata, prior_given
+from .workflow_instruments import INSTRUMENT, QUARTERS, InstrumentUse, in_use, sigmoid
 from .workflow_outlook import Countdown, Outlook
 from .workflow_process import Process
+from .workflow_selection import Mixture
+from .workflow_settings import Settings
 from .workflow_until import Futures, Until
 from .workflow_visits import Labels
 
@@ -26,17 +29,28 @@ class Forecaster:
     def __init__(
         self,
         labels: Labels,
-        processes: Sequence[Process],
+        chains: Sequence[Chain],
+        mixtures: Sequence[Mixture],
         reliability: Mapping[str, Reliability],
         instrument_use: InstrumentUse | None,
+        visit_seconds: Mapping[str, float],
+        settings: Settings,
     ) -> None:
         self.labels, self.reliability, self.instrument_use = labels, reliability, instrument_use
-        self.processes, self.settings = processes, processes[0].settings
-        tracks = {track: process for process in processes for track in process.chain.tracks}
-        self.outlooks = {track: Outlook(process, track, labels[track]) for track, process in tracks.items()}
-        self._left = {track: Countdown(process, track) for track, process in tracks.items()}
-        self._surgery = Countdown(processes[0])
-        self._futures = [Futures(process, labels, instrument_use) for process in processes]
+        self.mixtures, self.visit_seconds, self.settings = mixtures, visit_seconds, settings
+        self.processes = [
+            Process(chain, settings, each.kinds) for chain, each in zip(chains, mixtures, strict=True)
+        ]
+        self.outlooks, self._left = {}, {}
+        for process, mixture in zip(self.processes, mixtures, strict=True):
+            for track, levels in zip(process.chain.tracks, mixture.levels[2:], strict=True):
+                self.outlooks[track] = Outlook(process, track, labels[track])
+                self._left[track] = Countdown(process, track, levels)
+        self._surgery = Countdown(self.processes[0], None, mixtures[0].levels[0])
+        self._futures = [
+            Futures(process, labels, instrument_use, mixture.levels[1])
+            for process, mixture in zip(self.processes, mixtures, strict=True)
+        ]
 
     def forecasts(self, times: np.ndarray, scores: Scores, beliefs: Sequence[np.ndarray]) -> list[Forecast]:
         """Return a forecast for each sample, from each chain's beliefs at those samples."""
@@ -85,6 +99,25 @@ class Forecaster:
             for index, time in enumerate(times.tolist())
         ]
 
+    def instrument_likelihoods(self, process: Process, scores: Scores, gaps: np.ndarray) -> np.ndarray | None:
+        """Return what each sample's instruments say of progress, as (samples, stages, 1, 1, visits).
+
+        A recogniser's label scores already draw on the instruments. Beside those, they only tell how far
+        the visit has come.
+        """
+        use = self.instrument_use
+        if not use or use.track not in process.chain.tracks or INSTRUMENT not in scores:
+            return None
+        worth = np.tanh(gaps * self.settings.instrument_evidence)
+        likelihoods = np.exp(worth[:, None, None] * use.log_likelihoods(scores[INSTRUMENT]))
+        for track in scores.keys() & set(process.chain.tracks):
+            scored = has_evidence(scores[track])
+            likelihoods[scored] /= likelihoods[scored].mean(1, keepdims=True)
+        quarters = np.arange(process.stages) * QUARTERS // process.stages
+        return likelihoods[:, quarters][
+            :, :, None, None, process.chain.labels_of(use.track)[process.state_of]
+        ]
+
     def _until(self, scores: Scores, beliefs: Sequence[np.ndarray]) -> list[Until]:
         draws = [(futures, futures.draw(each)) for futures, each in zip(self._futures, beliefs, strict=True)]
         in_view: list[np.ndarray | None] = [None] * len(beliefs[0])
@@ -112,13 +145,18 @@ class Forecaster:
 class Tracker:
     """Follows one recording, at a cost and memory per sample that do not grow with its length."""
 
-    def __init__(self, forecaster: Forecaster, from_start: bool) -> None:
+    def __init__(self, forecaster: Forecaster, from_start: bool, metadata: Metadata) -> None:
         self._forecaster = forecaster
-        self._beliefs = [process.start(from_start) for process in forecaster.processes]
+        self._beliefs = [
+            process.start(from_start, prior_given(mixture.columns, metadata, process.prior))
+            for process, mixture in zip(forecaster.processes, forecaster.mixtures, strict=True)
+        ]
         self._filters = {
-            track: EvidenceFilter(each, forecaster.settings) for track, each in forecaster.reliability.items()
+            track: EvidenceFilter(each, forecaster.settings, forecaster.visit_seconds.get(track))
+            for track, each in forecaster.reliability.items()
         }
         self._time = 0.0 if from_start else None
+        self._start = forecaster.mixtures[0].lead_in if from_start else 0.0  # or the first evidence
 
     def update(self, time: float, scores: Mapping[str, ArrayLike] | None) -> Forecast:
         """Take the sample at `time`, with one row of scores per track or None for "cannot tell".
@@ -144,7 +182,10 @@ class Tracker:
 
     def _follow(self, times: np.ndarray, scores: Scores, wanted: np.ndarray) -> list[np.ndarray]:
         """Move each chain's belief through these samples, and return its beliefs at the wanted ones."""
-        gaps = np.diff(times, prepend=times[0] if self._time is None else self._time).tolist()
+        for rows in scores.values():
+            self._start = times[has_evidence(rows)].min(initial=self._start)
+        clock = np.append(times[0] if self._time is None else self._time, times).clip(self._start)
+        gaps = np.diff(clock).tolist()
         self._time = float(times[-1])
         evidence = {track: each.update(times, scores.get(track)) for track, each in self._filters.items()}
         places = {sample: place for place, sample in enumerate(wanted.tolist())}
@@ -155,15 +196,17 @@ class Tracker:
                 [np.matmul(evidence[track][:2], table.T) for track, table in members.items()], axis=0
             )
             lasting, recent = map(softmax, logs)
+            progress = self._forecaster.instrument_likelihoods(process, scores, np.array(gaps))
             visits, kept = np.empty_like(lasting), np.empty((len(wanted), *belief.shape))
             for sample, gap in enumerate(gaps):
-                process.forward(belief, gap, lasting[sample])
+                likelihood = lasting[sample] if progress is None else lasting[sample] * progress[sample]
+                process.forward(belief, gap, likelihood)
                 visits[sample] = belief.reshape(-1, belief.shape[-1]).sum(0)
                 if sample in places:
                     kept[places[sample]] = belief
             for track, table in members.items():
                 chances = normalised(visits * recent) @ table
-                recent *= self._filters[track].hysteresis(chances, evidence[track][2]) @ table.T
+                recent *= self._filters[track].hysteresis(chances, evidence[track]) @ table.T
             kept *= recent[wanted, None, None, None]
             found.append(kept / kept.sum((1, 2, 3, 4), keepdims=True))
         return found

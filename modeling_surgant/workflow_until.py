@@ -10,9 +10,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .forecast import TimeUntil
+from .forecast import QUANTILES, TimeUntil
 from .workflow_instruments import INSTRUMENT, QUARTERS, InstrumentUse
+from .workflow_outlook import recalibrated
 from .workflow_process import Process
 from .workflow_visits import Labels
 
@@ -27,8 +29,10 @@ LONGEST = 65504.0  # seconds, or 18 hours: the most that half precision holds
 class Futures:
     """Operations played to their end from the start of each state, at the usual pace."""
 
-    def __init__(self, process: Process, labels: Labels, use: InstrumentUse | None) -> None:
-        chain, self._process = process.chain, process
+    def __init__(
+        self, process: Process, labels: Labels, use: InstrumentUse | None, levels: ArrayLike = QUANTILES
+    ) -> None:
+        chain, self._process, self._levels = process.chain, process, levels
         self._use = use if use and use.track in chain.tracks else None
         self.labels = {
             track: labels[track] for track in (*chain.tracks, *([INSTRUMENT] if self._use else []))
@@ -61,7 +65,9 @@ class Futures:
             labels = process.chain.labels_of(self._use.track)[process.state_of[visit]]
             shares = self._use.waits(labels, 1 + stage * QUARTERS // process.stages, instruments, in_view)
             waits[:, self._instruments] = np.minimum(waits[:, self._instruments], shares * rest[:, None])
-        columns = iter(self._counted(waits * process.paces[pace, None]))
+        chances = self._counted(waits * process.paces[pace, None])
+        present, later = chances[:, :1], chances[:, -1:] - chances[:, :1]
+        columns = iter(present + later * recalibrated((chances - present) / later.clip(1e-9), self._levels))
         return {
             track: {name: TimeUntil(self._seconds, next(columns)) for name in names}
             for track, names in self.labels.items()

@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from modeling_surgant.workflow import Workflow
 from tests.workflow.operations import (
     NESTED,
     PHASES,
@@ -182,3 +184,18 @@ def test_a_bad_sample_is_refused_and_changes_nothing(phases, time, row, message)
     with pytest.raises(ValueError, match=message):
         tracker.update(time, {"phase": row})
     assert np.array_equal(numbers(tracker.update(9, None)), numbers(untouched.update(9, None)))
+
+
+def test_where_labels_come_back_a_flickering_recogniser_is_followed_less_readily(rng):
+    labels = {"step": ("a", "b", "c", "d")}
+    cases = [{"step": segments(*((name, rng.uniform(100, 300)) for name in "abacbd"))} for _ in range(6)]
+    workflow = Workflow.fit(labels, cases)
+    eager = replace(workflow, settings=replace(workflow.settings, flicker_hysteresis=1, flicker_recent=1))
+
+    def said(model, wrong):
+        return [
+            each.current["step"].value for each in model.forecasts(*watched(cases[0], labels, wrong=wrong))
+        ]
+
+    assert len(list(groupby(said(workflow, 0.4)))) <= 8 < len(list(groupby(said(eager, 0.4))))
+    assert said(workflow, 0) == said(eager, 0)

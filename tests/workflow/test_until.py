@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from modeling_surgant.forecast import TimeUntil
 from modeling_surgant.workflow import Workflow
 from modeling_surgant.workflow_visits import time_until
 from tests.workflow.operations import PHASES, phase_case, segments, watched
@@ -68,3 +69,25 @@ def test_an_instrument_that_is_seen_is_there_now(workflow):
 def test_the_true_time_until_a_label():
     spans = [(10, 40, "a"), (20, 30, "a"), (50, 60, "a"), (0, 99, "b")]
     assert time_until(spans, "a", np.array([0, 10, 35, 40, 60])).tolist() == [10, 0, 0, 10, np.inf]
+
+
+def test_instruments_tell_how_far_the_visit_has_come(workflow):
+    times, scores = watched({"phase": segments(("open", 60), ("expose", 300), ("cut", 90))}, PHASES)
+
+    def last(instrument):
+        shown = np.full((len(times), 3), -9.0)
+        shown[-60:, instrument] = 9
+        return workflow.forecasts(times, scores | {"instrument": shown}, at=[-1])[0]
+
+    clipping, cutting = last(0), last(1)
+    assert cutting.left["phase"].median < 0.8 * clipping.left["phase"].median
+    assert cutting.current["phase"].probability == pytest.approx(
+        clipping.current["phase"].probability, abs=0.03
+    )
+
+
+def test_a_capped_estimate_leans_towards_an_arrival():
+    even = TimeUntil(np.array([0, 1000.0]), np.array([0, 1.0]))
+    assert even.capped(100) == 100 and even.capped(800, arrival_weight=1) == 500
+    assert even.capped(400) == 300  # 3 * 0.3 is half of 3 * 0.4 + 0.6
+    assert TimeUntil(even.seconds, np.array([0.6, 1])).capped(400) == 0
