@@ -35,14 +35,12 @@ def finish(arguments: CaseArguments, data: Sequence[str], has_test_video: bool) 
         write_card(checkpoint, record, folder)
         logger.info("The checkpoint is in %s, and its README.md describes it.", folder)
         if arguments.publishes:
-            public = arguments.hub_private_repo is False
-            publish(
-                folder,
-                arguments.hub_model_id,
-                public=public,
-                token=arguments.hub_token,
-                revision=arguments.hub_revision,
-            )
+            try:
+                publish(folder, **arguments.publishing_options)
+            except InputError as error:
+                raise InputError(
+                    f"{error}\nThe model is trained. `surgant publish {folder} NAME` sends it."
+                ) from error
 
 
 def _scores(
@@ -50,7 +48,13 @@ def _scores(
 ) -> dict[str, dict[str, float]]:
     labels = checkpoint.record.settings.get("labels", "default")
     scored = evaluate(
-        checkpoint, data=data, labels=labels, label_fps=arguments.label_fps, moments=MOMENTS, control=False
+        checkpoint,
+        data=data,
+        labels=labels,
+        label_fps=arguments.label_fps,
+        frames_fps=arguments.frames_fps,
+        moments=MOMENTS,
+        control=False,
     )
     return {
         system: {metric: row[metric] for metric in scored.headline_metrics if metric in row}
