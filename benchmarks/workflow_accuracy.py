@@ -24,6 +24,7 @@ from surgant.evaluation.baselines import Baselines
 from surgant.evaluation.scoreboard import Scoreboard
 from surgant.inference.workflows import CERTAIN, fit_workflow, scores_from_timelines
 from surgant.metrics.tally import Tally
+from surgant.scoring.anticipation import AnticipationBaselines, anticipation_predictions, binned_waits
 from surgant.scoring.predictions import analysis_predictions, frame_predictions
 from surgant.scoring.scorer import score_case
 from surgant.scoring.targets import Targets
@@ -39,6 +40,9 @@ def score(corpus: Corpus, predicted: Corpus, track: str, split: Split) -> Tallie
     workflow = fit_workflow(procedure, training)
     assert workflow is not None
     markov, blind = MarkovBaseline(procedure, track, training, fps=1), Baselines.fit(procedure, training)
+    waiting = AnticipationBaselines(
+        binned_waits(Targets(case, procedure, fps=1, rules="default")) for case in training
+    )
     tallies = {}
     for name in split.test:
         case = corpus.cases[name]
@@ -48,6 +52,8 @@ def score(corpus: Corpus, predicted: Corpus, track: str, split: Split) -> Tallie
         scored = CaseScores(times, scores_from_timelines(procedure, timelines, times))
         analysis = analyse(procedure, workflow, scored, scored, duration=case.labelled_end, fps=1)
         systems = blind.predict(targets) | analysis_predictions(targets, analysis)
+        systems["online"] |= anticipation_predictions(targets, workflow, scored)
+        systems["clock"] |= waiting.predict(targets)["clock"]
         systems["frame"] = frame_predictions(targets, scored, is_graded=False)
         for weight in WEIGHTS:
             predictions = markov.predict(targets, scored, weight / CERTAIN)
@@ -66,11 +72,11 @@ def table(tallies: Tallies, names: Sequence[str], track: str) -> str:
         for metric, value in board.rows[ours].items():
             if metric.endswith("_coverage"):
                 rows.append([ours, metric, value])
-            if not metric.endswith(("_accuracy", "_edit", "_set_f1", "_mae")):
+            if not metric.endswith(("_accuracy", "_edit", "_set_f1", "_mae", "_wmae@5")):
                 continue
             for rival in (markov, "frame" if metric in board.rows["frame"] else "clock"):
                 if difference := board.difference(ours, rival, metric):
-                    gains = np.array(list(difference.cases.values())) * (-1 if "_mae" in metric else 1)
+                    gains = np.array(list(difference.cases.values())) * (-1 if "mae" in metric else 1)
                     interval = (
                         "{:+.2f} to {:+.2f}".format(*difference.interval) if difference.interval else ""
                     )

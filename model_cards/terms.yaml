@@ -12,3 +12,9 @@ robotic bench-top exercise: >-
   If these cases are from JIGSAWS (Gao et al., 2014), the agreement with Johns Hopkins University applies.
 synthetic cyst removal: >-
   These cases are synthetic drawings made by `surgant demo`. The scores say nothing about real surgery.
+laparoscopic Roux-en-Y gastric bypass: >-
+  If these cases are from MultiBypass140 (Lavanchy et al.; CAMMA), its licence is CC BY-NC-SA 4.0: credit it, use
+  the model non-commercially, and share on the same terms.
+cataract surgery: >-
+  If these cases are from Cataract-101 (Schoeffmann et al., MMSys 2018), the licence is reported as CC BY-NC 4.0:
+  credit it, and use the model non-commercially.

@@ -18,6 +18,7 @@ from transformers.utils import cached_file
 from .checksums import verify
 
 CARD_FILE = "README.md"
+GROUPS_FILE = "groups.json"  # names surgeons and sites, so it is never part of the payload
 # Only what is named here is sent: never the split, the run's flags, an optimiser's state or a stray file.
 _INDEX = "model.safetensors.index.json"
 _WEIGHTS = ("model.safetensors", "model-?????-of-?????.safetensors", _INDEX, "trained.safetensors")

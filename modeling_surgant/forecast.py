@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 QUANTILES = (0.5, 0.1, 0.9)  # the median, then the ends of the range
-ARRIVAL_WEIGHT = 3.0
+ARRIVAL_WEIGHT = 3.0  # see `capped_times`
 
 
 class TimeLeft(NamedTuple):
@@ -45,27 +46,16 @@ class TimeUntil:
     @property
     def time(self) -> TimeLeft | None:
         """The time until it comes, if it does: 0 if it is more likely there than not, None if it cannot."""
-        if self.present > 0.5:
-            return TimeLeft(0.0, 0.0, 0.0)
-        if (later := self.chance - self.present) <= 0:
-            return None
-        return TimeLeft(*quantiles(self.seconds, (self.chances[None] - self.present) / later)[0].tolist())
+        [times] = arrival_times(self.seconds, self.chances[None])
+        return None if np.isnan(times).any() else TimeLeft(*times.tolist())
 
     def within(self, seconds: float) -> float:
         """Return the chance that it is there now or comes within this time."""
         return round(float(np.interp(seconds, self.seconds, self.chances)), 6)
 
-    def capped(self, horizon: float, arrival_weight: float = ARRIVAL_WEIGHT) -> float:
-        """Return one estimate of the time, up to a horizon, as the field's anticipation scores ask for.
-
-        Those weigh the few moments within the horizon of an arrival as much as all others. So this is the
-        median when an arrival within the horizon counts `arrival_weight` times.
-        """
-        soon, later = self.within(horizon) - self.present, 1 - self.within(horizon)
-        if self.present > 0.5 or arrival_weight * soon <= later:
-            return 0.0 if self.present > 0.5 else horizon
-        level = self.present + (soon + later / arrival_weight) / 2
-        return min(float(quantiles(self.seconds, self.chances[None], [level])[0, 0]), horizon)
+    def capped(self, horizon: float) -> float:
+        """Return one estimate of the time, up to a horizon, as the field's anticipation scores ask for."""
+        return float(capped_times(self.seconds, self.chances[None], horizon)[0])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -120,11 +110,42 @@ class Forecast:
         """Return the chance that the operation ends within this time."""
         return self.end.within(seconds)
 
+    def until_table(self, track: str) -> np.ndarray:
+        """Return `present`, `chance` and the three numbers of `time` for all of a track's labels at once."""
+        labels = list(self.until[track].values())
+        chances = np.array([each.chances for each in labels])
+        return np.column_stack([chances[:, [0, -1]], arrival_times(labels[0].seconds, chances)])
 
-def quantiles(seconds: np.ndarray, chances: np.ndarray, of: Sequence[float] = QUANTILES) -> np.ndarray:
-    """Return the median and the ends of the range, as (rows, 3), from rows of chances by each time."""
-    levels = np.array(of)
-    after = (chances[:, None] < levels[:, None]).sum(2).clip(1, len(seconds) - 1)
+
+def arrival_times(seconds: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """Return `TimeUntil.time` for many rows of chances, as (rows, 3), with NaN for None."""
+    present, later = chances[:, :1], chances[:, -1:] - chances[:, :1]
+    times = quantiles(seconds, chances, present + later * QUANTILES)
+    return np.where(present > 0.5, 0, np.where(later > 0, times, np.nan))
+
+
+def capped_times(seconds: np.ndarray, chances: np.ndarray, horizon: float) -> np.ndarray:
+    """Return `TimeUntil.capped` for many rows of chances.
+
+    The field's scores weigh the few moments within the horizon of an arrival as much as all others. So this
+    is the median when such an arrival counts `ARRIVAL_WEIGHT` times.
+    """
+    present, within = chances[:, :1], chances_within(seconds, chances, horizon)[:, None]
+    soon, later = within - present, (1 - within) / ARRIVAL_WEIGHT
+    times = np.where(soon > later, quantiles(seconds, chances, present + (soon + later) / 2), horizon)
+    return np.where(present > 0.5, 0, times.clip(max=horizon))[:, 0]
+
+
+def chances_within(seconds: np.ndarray, chances: np.ndarray, time: float) -> np.ndarray:
+    """Return `TimeUntil.within` for many rows of chances."""
+    before, share = divmod(float(np.interp(time, seconds, np.arange(len(seconds)))), 1)
+    return (1 - share) * chances[:, int(before)] + share * chances[:, int(before) + (share > 0)]
+
+
+def quantiles(seconds: np.ndarray, chances: np.ndarray, levels: ArrayLike = QUANTILES) -> np.ndarray:
+    """Return when rows of chances by each time reach each level, which may differ by row."""
+    levels = np.asarray(levels)
+    after = (chances[:, None] < levels[..., None]).sum(2).clip(1, len(seconds) - 1)
     below, above = np.take_along_axis(chances, after - 1, 1), np.take_along_axis(chances, after, 1)
     share = ((levels - below) / (above - below).clip(1e-12)).clip(0, 1)
     return (seconds[after - 1] + share * (seconds[after] - seconds[after - 1])).round(2)

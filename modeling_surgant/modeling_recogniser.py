@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import torch
@@ -55,6 +55,7 @@ class Recogniser(CheckpointModel):
 
     config_class = RecogniserConfig
     main_input_name = "pixel_values_videos"
+    groups: list[Any] | None = None  # the workflow model's, which name people and so are not in the config
 
     def __init__(self, config: RecogniserConfig, vision_tower: PreTrainedModel | None = None) -> None:
         super().__init__(config)
@@ -131,10 +132,12 @@ class Recogniser(CheckpointModel):
         *,
         times: Sequence[float],
         from_start: bool = True,
+        metadata: Mapping[str, object] | None = None,
     ) -> Forecast:
         """Say where one operation stands after its frames at `times`: seconds, at the processor's rate.
 
         Pass `from_start=False` for a clip from an unknown moment, whose times count from its own start.
+        `metadata` is what is known of the case, such as `{"surgeon": "A"}`.
         """
         if self.config.workflow is None:
             raise ValueError("This checkpoint has no workflow model, so it gives no forecasts.")
@@ -144,7 +147,7 @@ class Recogniser(CheckpointModel):
                 f"There are {len(features)} frames and {len(times)} times. Give a time for each."
             )
         scores = {track: rows.cpu().numpy() for track, rows in self(video_features=features).items()}
-        workflow = Workflow.from_dict(self.config.workflow)
+        workflow = Workflow.from_dict(self.config.workflow, self.groups).given(metadata or {})
         return workflow.forecasts(times, scores, at=[-1], from_start=from_start)[0]
 
 

@@ -1,12 +1,13 @@
 """Loading, saving and publishing, for both models."""
 
+import json
 from pathlib import Path
 from typing import Any
 
 from torch import distributed
 from transformers import PreTrainedModel
 
-from .checkpoint_files import Source
+from .checkpoint_files import GROUPS_FILE, Source
 from .checksums import add_checksums
 from .publishing import staged, upload
 
@@ -30,6 +31,8 @@ class CheckpointModel(PreTrainedModel):
         model.source = Source.of(pretrained_model_name_or_path, kwargs)
         if model.source:
             model.source.verify_weights()
+            if (groups := model.source.folder(fetch=False) / GROUPS_FILE).is_file():
+                _recogniser(model).groups = json.loads(groups.read_bytes())
         return loaded
 
     def save_pretrained(self, save_directory: str | Path, push_to_hub: bool = False, **kwargs: Any) -> None:
@@ -42,6 +45,9 @@ class CheckpointModel(PreTrainedModel):
         if not (is_first and kwargs.get("is_main_process", True)):
             return
         add_checksums(Path(save_directory))
+        Path(save_directory, GROUPS_FILE).unlink(missing_ok=True)
+        if groups := _recogniser(self).groups:
+            Path(save_directory, GROUPS_FILE).write_text(json.dumps(groups), "utf-8")
         if self.source:
             self.source.pass_on(Path(save_directory))
         if push_to_hub:
@@ -54,3 +60,7 @@ class CheckpointModel(PreTrainedModel):
         """
         with staged(self) as folder:
             return upload(folder, repo_id, **options)
+
+
+def _recogniser(model: Any) -> Any:
+    return getattr(model, "recogniser", model)

@@ -12,7 +12,7 @@ A track may be absent, and a row of NaN means "cannot tell". Times are ascending
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -50,6 +50,7 @@ class Workflow:
     usual: Mapping[str, Mapping[str, Usual]]  # by track and label; a label never seen is absent
     usual_surgery: Usual  # the same for the whole operation; `.cases` is the number of training cases
     settings: Settings
+    metadata: Metadata = field(default_factory=dict)  # of the case at hand: see `given`
 
     @classmethod
     def fit(
@@ -124,6 +125,24 @@ class Workflow:
         }
         return replace(self, reliability=found)
 
+    def given(self, metadata: Metadata) -> Workflow:
+        """Return this model for one case, of which something is known, such as `{"surgeon": "A"}`."""
+        if not metadata and not self.metadata:
+            return self
+        found = replace(self, metadata=dict(metadata))
+        vars(found)["_forecaster"] = self._forecaster  # the tables serve every case
+        return found
+
+    @property
+    def used_metadata(self) -> dict[str, object]:
+        """The part of what was `given` that changes the forecasts: values that training cases had."""
+        columns = [column for mixture in self.mixtures for column in mixture.columns]
+        return {
+            name: value
+            for name, value in self.metadata.items()
+            if any(column.group({name: value}) >= 0 for column in columns)
+        }
+
     def timeline(
         self, times: ArrayLike, scores: Scores, duration: float, *, from_start: bool = True
     ) -> dict[str, list[Span]]:
@@ -146,25 +165,19 @@ class Workflow:
                 )
         return found
 
-    def tracker(self, *, from_start: bool = True, metadata: Metadata | None = None) -> Tracker:
+    def tracker(self, *, from_start: bool = True) -> Tracker:
         """Return an object that follows one recording, a sample at a time.
 
         Time 0 is taken as the operation's start, unless the evidence shows that the recording began late.
-        Pass `from_start=False` for a clip from an unknown moment. `metadata` is what is known of the case.
+        Pass `from_start=False` for a clip from an unknown moment.
         """
-        return Tracker(self._forecaster, from_start, metadata or {})
+        return Tracker(self._forecaster, from_start, self.metadata)
 
     def forecasts(
-        self,
-        times: ArrayLike,
-        scores: Scores,
-        *,
-        at: ArrayLike | None = None,
-        from_start: bool = True,
-        metadata: Metadata | None = None,
+        self, times: ArrayLike, scores: Scores, *, at: ArrayLike | None = None, from_start: bool = True
     ) -> list[Forecast]:
         """Return what a tracker would say at every sample, or only at the sample numbers in `at`."""
-        return self.tracker(from_start=from_start, metadata=metadata).replay(times, scores, at)
+        return self.tracker(from_start=from_start).replay(times, scores, at)
 
     def _decoded(
         self, chain: Chain, times: np.ndarray, scores: Scores, duration: float, from_start: bool
@@ -208,18 +221,30 @@ class Workflow:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the model as plain JSON values. The order of their keys does not matter."""
-        return {"format_version": FORMAT_VERSION, **plain(self)}
+        """Return the model as plain JSON values. The order of their keys does not matter.
+
+        Names of people and places are not among them, but in `groups_to_list`.
+        """
+        anonymous = replace(self, mixtures=[replace(each, columns=()) for each in self.mixtures], metadata={})
+        return {"format_version": FORMAT_VERSION, **plain(anonymous)}
+
+    def groups_to_list(self) -> list[Any] | None:
+        """Return what the model has learnt of metadata as JSON values, if it has learnt anything."""
+        groups = [mixture.columns for mixture in self.mixtures]
+        return plain(groups) if any(groups) else None
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> Workflow:
-        """Rebuild the model that `to_dict` described."""
+    def from_dict(cls, data: Mapping[str, Any], groups: Sequence[Any] | None = None) -> Workflow:
+        """Rebuild the model that `to_dict` and `groups_to_list` described."""
         if data.get("format_version") not in (1, FORMAT_VERSION):
             raise ValueError(
                 f"The workflow model has format version {data.get('format_version')}, "
                 f"and this code reads up to version {FORMAT_VERSION}. Upgrade surgant."
             )
-        return rebuilt(cls, data) if data["format_version"] > 1 else cls._from_format_1(data)
+        if data["format_version"] == 1:
+            return cls._from_format_1(data)
+        pairs = zip(data["mixtures"], groups or [()] * len(data["mixtures"]), strict=True)
+        return rebuilt(cls, {**data, "mixtures": [{**each, "columns": columns} for each, columns in pairs]})
 
     @classmethod
     def _from_format_1(cls, data: Mapping[str, Any]) -> Workflow:
@@ -228,7 +253,9 @@ class Workflow:
             discounts_repeats=False, instrument_evidence=0, flicker_hysteresis=1, flicker_recent=1
         )
         use = data["instrument_use"] and {**data["instrument_use"], "timing": []}
-        old = rebuilt(cls, {**data, "instrument_use": use, "mixtures": [], "settings": plain(settings)})
+        old = rebuilt(
+            cls, {**data, "instrument_use": use, "mixtures": [], "metadata": {}, "settings": plain(settings)}
+        )
         return replace(
             old,
             mixtures=[Mixture.plain(chain, settings) for chain in old.chains],

@@ -78,7 +78,7 @@ class Reliability:
 
 
 def flicker(changes: ArrayLike, seconds: ArrayLike, visit_seconds: float) -> np.ndarray:
-    """Return 0 for a recogniser that changes its mind as often as labels change, up to 1 at three times that."""
+    """Return 0 for a recogniser that changes its mind as often as labels change, up to 1 at thrice that."""
     return ((np.divide(changes, np.divide(seconds, visit_seconds) + 1) - 1) / 2).clip(0, 1)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -16,7 +17,7 @@ from .workflow_settings import Settings
 
 Metadata = Mapping[str, object]  # one case's value in each column; an empty or absent one is unknown
 
-NAMES = ("surgeon", "site")  # columns whose numbers are names
+NAMING = {"surgeon", "site", "hospital", "centre", "center", "room", "id", "code"}  # their numbers are names
 MOST_CODES = 8  # a column with more different numbers than this is a quantity
 ROUNDS = 10  # of EM
 
@@ -36,7 +37,11 @@ class Column:
         """Find a column's groups. A value that only one case has would describe that case, so has none."""
         counts = Counter(value for case in cases if (value := _cell(case, name)))
         numbers = [number for value in counts.elements() if (number := _number(value)) is not None]
-        if name not in NAMES and len(set(numbers)) > MOST_CODES and len(numbers) > 0.8 * counts.total():
+        if (
+            NAMING.isdisjoint(name.split())
+            and len(set(numbers)) > MOST_CODES
+            and len(numbers) > 0.8 * counts.total()
+        ):
             return cls(name, (), tuple(np.quantile(numbers, [1 / 3, 2 / 3]).tolist()), np.ones((3, 1)), 1)
         values = tuple(value for value, count in counts.most_common() if count > 1)
         return cls(name, values, (), np.ones((len(values), 1)), 1)
@@ -51,16 +56,23 @@ class Column:
 
 def columns_of(cases: Sequence[Metadata]) -> list[Column]:
     """Return the columns that tell some of the cases from others. Their factors are not yet learnt."""
-    columns = [Column.of(name, cases) for name in sorted({_key(name) for case in cases for name in case})]
+    columns = [
+        Column.of(name, cases) for name in sorted({metadata_key(name) for case in cases for name in case})
+    ]
     return [column for column in columns if len({column.group(case) for case in cases}) > 1]
 
 
 def fit_columns(
-    cases: Sequence[Metadata], likelihoods: np.ndarray, prior: np.ndarray, settings: Settings
+    cases: Sequence[Metadata],
+    likelihoods: np.ndarray,
+    prior: np.ndarray,
+    settings: Settings,
+    defining: str | None,
 ) -> list[Column]:
     """Return the columns that help to predict a case from the others in its group, best first.
 
-    `likelihoods` is each case's, under each kind and pace, as (cases, kinds, paces).
+    `likelihoods` is each case's, under each kind and pace, as (cases, kinds, paces). The groups of the
+    `defining` column are the kinds, which are drawn towards everyone's already.
     """
     likelihoods, prior = likelihoods.reshape(len(cases), -1), prior.ravel()
 
@@ -71,11 +83,11 @@ def fit_columns(
     for column in columns_of(cases):
         groups = np.array([column.group(case) for case in cases])
         members = (groups == np.arange(len(column.factors))[:, None]).astype(float)
+        worth = settings.defining_worth if column.name == defining else settings.group_worth
         chances = np.tile(prior, (len(members), 1))
         for _ in range(ROUNDS):
             own = normalised(chances[groups] * likelihoods)
-            counts = members @ own + settings.group_worth * prior
-            chances = normalised(counts)
+            chances = normalised(members @ own + worth * prior)
         # Each case's factors without its own say, which is taken from the common prior lest it leak back.
         own = normalised(prior * likelihoods)
         others = normalised(
@@ -84,7 +96,8 @@ def fit_columns(
         held_out = np.where(groups[:, None] >= 0, others / prior, 1)
         if (gain := score(held_out) - score(np.ones(1))) > settings.column_gain:
             useful.append((gain, held_out, replace(column, factors=(chances / prior).round(5))))
-    found, so_far = [], np.ones(1)
+    found: list[Column] = []
+    so_far = np.ones(1)
     for _, held_out, column in sorted(useful, key=lambda each: -each[0]):
         shares = (0.0, 0.5, 1.0) if found and not _overlaps(column, found, cases) else (float(not found),)
         share = shares[int(np.argmax([score(so_far * held_out**share) for share in shares]))]
@@ -107,13 +120,14 @@ def prior_given(columns: Sequence[Column], metadata: Metadata, prior: np.ndarray
     return prior / prior.sum()
 
 
-def _key(text: object) -> str:
-    return " ".join(str(text).split()).casefold()
+def metadata_key(text: object) -> str:
+    """Return what the spellings of a column's name, or of a value, share."""
+    return " ".join(unicodedata.normalize("NFKC", str(text)).replace("_", " ").split()).casefold()
 
 
 def _cell(metadata: Metadata, column: str) -> str:
-    value = next((value for name, value in metadata.items() if _key(name) == column), None)
-    return "" if value is None else _key(value)
+    value = next((value for name, value in metadata.items() if metadata_key(name) == column), None)
+    return "" if value is None else metadata_key(value)
 
 
 def _number(value: str) -> float | None:

@@ -62,7 +62,7 @@ class InstrumentUse:
         return replace(self, timing=timing[:, :, None].repeat(1 + QUARTERS, 2))
 
     def log_likelihoods(self, logits: np.ndarray) -> np.ndarray:
-        """Return what each sample's scores say for each quarter of each label: (samples, quarters, labels)."""
+        """Return what the scores say for each quarter of each label, as (samples, quarters, labels)."""
         usual = self.timing[0, :, 1:].swapaxes(0, 1).clip(RAREST, 1 - RAREST)
         shown = sigmoid(np.nan_to_num(logits))[:, None, None]  # "cannot tell" favours nothing
         return np.log(shown * usual + (1 - shown) * (1 - usual)).sum(3)

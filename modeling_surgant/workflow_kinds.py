@@ -41,9 +41,13 @@ class Kinds:
         visits = members[:, courses.case]
         time_factors = np.exp(_log_factors(courses, visits, settings))
         seconds = courses.seconds / (visits * time_factors[:, courses.state]).sum(0)
-        within = settings if len(members) == 1 else replace(settings, pace_spread=settings.kind_pace_spread)
+        within = settings
+        if len(members) > 1:
+            within = replace(
+                settings, pace_spread=settings.kind_pace_spread, lengths_worth=settings.kind_lengths_worth
+            )
         pace_spread, paces = case_paces(courses, seconds, within)
-        shares, means, _ = fit_lengths(courses, seconds / paces[courses.case], settings)
+        shares, means, _ = fit_lengths(courses, seconds / paces[courses.case], within)
 
         made, left = totals(visits, courses.move, len(origins)), totals(visits, courses.state, count)
         expected = left[:, origins] * made.sum(0) / left.sum(0)[origins].clip(1)

@@ -40,7 +40,8 @@ class Outlook:
     def routes(self) -> tuple[list[tuple[str, ...]], np.ndarray]:
         """The likeliest orders in which labels will next appear, and the chance of each."""
         ending = self._handover[..., -1]
-        routes, table = [()], ending[..., None]
+        routes: list[tuple[str, ...]] = [()]
+        table = ending[..., None]
         for _ in range(MOST_ROUTE_ROUNDS):  # each round looks one label further ahead
             known, before = table.sum(), (routes, table)
             routes, table = self._longer(routes, table, self._handover)

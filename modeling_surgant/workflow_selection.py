@@ -9,7 +9,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from itertools import compress
+from statistics import NormalDist
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,8 +36,7 @@ class Mixture:
     kinds: Kinds
     columns: tuple[Column, ...]
     # (2 + tracks, 3), for the time left in the surgery, the time until a label, and the time left in each
-    # track: the model's own probability levels
-    # below which the truth fell in a half, a tenth and nine tenths of the held-out moments.
+    # track: the model's own probability levels that serve as the median and as the ends of the range.
     levels: np.ndarray
     lead_in: float = 0.0  # the most seconds of "cannot tell" that are taken to come before the operation
 
@@ -54,30 +55,10 @@ class Mixture:
             )
         folds = [_Fold.of(whole, np.arange(courses.cases) % FOLDS == fold, settings) for fold in range(FOLDS)]
 
-        def best(designs: Sequence[_Design]) -> _Design:
-            """The first design stays unless another predicts the held-out cases clearly better."""
-            logs = [
-                np.hstack(
-                    [_fitted(chain, cases, design).log_likelihoods(rest) for chain, cases, rest in folds]
-                )
-                for design in designs
-            ]
-            gains = np.array(logs) - logs[0]
-            doubts = settings.standard_errors * gains.std(1) / np.sqrt(courses.cases)
-            return designs[np.where(gains.mean(1) >= doubts, gains.mean(1), 0).argmax()]
-
-        lengths = tuple(length**settings.steady_power for length in settings.lengths)
-        steady = replace(settings, stages=settings.steady_stages, lengths=lengths)
-        design = best([_Design(settings), _Design(steady)])
-        most = min(settings.most_kinds, courses.cases // settings.fewest_cases)
-        designs = [design._replace(kinds=count) for count in range(1, most + 1)]
-        designs += [design._replace(column=column.name) for column in columns_of(metadata)]
-        design = best(designs)
-
+        design = _chosen(folds, whole, settings)
         ranks = [_fitted(chain, cases, design).ranks(rest) for chain, cases, rest in folds]
-        found = [np.quantile(np.hstack([*rows, QUANTILES]), QUANTILES) for rows in zip(*ranks, strict=True)]
-        trust = courses.cases / (courses.cases + settings.levels_worth)
-        levels = trust * np.array(found) + (1 - trust) * plain.levels
+        by_row = zip(*(case for fold in ranks for case in fold), strict=True)
+        levels = np.array([_levels(cases, settings) for cases in by_row])
         fitted = _fitted(chain, whole, design)
         return cls(fitted.kinds, fitted.columns, levels.round(4), courses.lead_in)
 
@@ -87,7 +68,7 @@ class _Cases(NamedTuple):
     metadata: Sequence[Metadata]
 
     def among(self, chosen: np.ndarray) -> _Cases:
-        return _Cases(self.courses.among(chosen), [self.metadata[index] for index in np.flatnonzero(chosen)])
+        return _Cases(self.courses.among(chosen), list(compress(self.metadata, chosen)))
 
 
 class _Fold(NamedTuple):
@@ -121,8 +102,8 @@ class _Fitted(NamedTuple):
         logs = _case_logs(self.process, cases.courses) + np.log(self.priors(cases))
         return np.logaddexp.reduce(logs, axis=(1, 2))
 
-    def ranks(self, cases: _Cases) -> list[np.ndarray]:
-        """Return the chances given to a time below the true one, for each row of `Mixture.levels`."""
+    def ranks(self, cases: _Cases) -> list[list[np.ndarray]]:
+        """Return the chances given to a time below the true one, by case and row of `Mixture.levels`."""
         process, courses = self.process, cases.courses
         ends = courses.seconds.cumsum()
         starts, lengths = (ends - courses.seconds)[courses.opens], np.bincount(courses.case, courses.seconds)
@@ -140,11 +121,15 @@ class _Fitted(NamedTuple):
             for moments, hidden, weights in beliefs:
                 for moment, chances in zip(moments, countdown.chances_among(hidden, weights), strict=True):
                     row[moment] = np.interp(truth[moment], countdown.seconds, chances)
-        return [ranks[0], np.array(list(self._until_ranks(courses, times, beliefs))), *ranks[1:]]
+        until: list[list[float]] = [[] for _ in range(courses.cases)]
+        for case, rank in self._until_ranks(courses, times, beliefs):
+            until[case].append(rank)
+        by_case = zip(np.split(ranks, courses.cases, axis=1), until, strict=True)
+        return [[left[0], np.array(waits), *left[1:]] for left, waits in by_case]
 
     def _until_ranks(
         self, courses: Courses, times: np.ndarray, beliefs: Sequence[tuple[np.ndarray, ...]]
-    ) -> Iterator[float]:
+    ) -> Iterator[tuple[int, float]]:
         process, ends = self.process, courses.seconds.cumsum()
         names = {
             track: range(max(column) + 1)
@@ -167,7 +152,49 @@ class _Fitted(NamedTuple):
                         labels, (ends - courses.seconds)[later[firsts]] - times[moment], strict=True
                     ):
                         if wait > 0 and (each := until[track][str(label)]).chance:
-                            yield each.within(wait) / each.chance
+                            yield moment // MOMENTS, each.within(wait) / each.chance
+
+
+def _levels(ranks: Sequence[np.ndarray], settings: Settings) -> list[float]:
+    """Return the levels for one time, from each held-out case's chances of a time below the true one.
+
+    The median moves only where the cases show a bias beyond chance. The range is then fitted around it.
+    """
+    if len(ranks := [each for each in ranks if len(each)]) < 2:
+        return list(QUANTILES)
+    normal, below = NormalDist(), np.array([np.mean(each < 0.5) for each in ranks])
+    scores = np.array(list(map(normal.inv_cdf, np.concatenate(ranks).clip(1e-6, 1 - 1e-6))))
+    errors = abs(below.mean() - 0.5) / max(below.std(ddof=1) / np.sqrt(len(below)), 1e-6)
+    shift = np.median(scores).clip(-1, 1) * np.clip(errors - settings.standard_errors, 0, 1)
+    trust = len(ranks) / (len(ranks) + settings.levels_worth)
+    reach = trust * np.quantile(np.abs(scores - shift), 0.8).clip(0.3, 2) + (1 - trust) * normal.inv_cdf(0.9)
+    return [normal.cdf(shift + side * reach) for side in (0, -1, 1)]
+
+
+def _chosen(folds: Sequence[_Fold], whole: _Cases, settings: Settings) -> _Design:
+    """Start from the chain itself, and take each richer design that predicts held-out cases clearly better."""
+
+    def held_out(design: _Design) -> np.ndarray:
+        return np.hstack(
+            [_fitted(chain, cases, design).log_likelihoods(rest) for chain, cases, rest in folds]
+        )
+
+    lengths = tuple(length**settings.steady_power for length in settings.lengths)
+    most = min(settings.most_kinds, whole.courses.cases // settings.fewest_cases)
+    changes: list[dict[str, Any]] = [
+        {"settings": replace(settings, stages=settings.steady_stages, lengths=lengths)},
+        *({"column": column.name} for column in columns_of(whole.metadata)),
+        *({"column": None, "kinds": count} for count in range(2, most + 1)),
+    ]
+    best = _Design(settings)
+    best_logs = held_out(best)
+    for change in changes:
+        design = best._replace(**change)
+        gains = (logs := held_out(design)) - best_logs
+        errors = 0 if design.column else settings.standard_errors  # a column's groups are no chance finding
+        if gains.mean() > errors * gains.std() / np.sqrt(len(gains)):
+            best, best_logs = design, logs
+    return best
 
 
 def _fitted(chain: Chain, cases: _Cases, design: _Design) -> _Fitted:
@@ -182,7 +209,11 @@ def _fitted(chain: Chain, cases: _Cases, design: _Design) -> _Fitted:
     process = Process(chain, settings, kinds)
     logs = _case_logs(process, courses)
     likelihoods = np.exp(logs - logs.max((1, 2), keepdims=True))
-    return _Fitted(process, kinds, tuple(fit_columns(cases.metadata, likelihoods, process.prior, settings)))
+    return _Fitted(
+        process,
+        kinds,
+        tuple(fit_columns(cases.metadata, likelihoods, process.prior, settings, design.column)),
+    )
 
 
 def _rates(process: Process, states: np.ndarray) -> np.ndarray:

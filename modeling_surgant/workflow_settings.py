@@ -29,17 +29,19 @@ class Settings:
     # Kinds of case, metadata and ranges
     fewest_cases: int = 8  # for each kind that is found without metadata, and for any cross-validation
     most_kinds: int = 5
-    standard_errors: float = 1.5  # by which a richer model must predict held-out cases better
+    standard_errors: float = 1.5  # by which held-out cases must favour a richer model, or show a bias
     steady_stages: int = 8  # the other choice of durations, for operations that vary little
     steady_power: float = 0.7  # on its lengths
     kind_pace_worth: float = 0.5  # in cases, of "this kind is as fast as all are"
     kind_label_worth: float = 2  # in visits, of "it is as fast in this label as overall"
-    kind_state_worth: float = 8  # in visits, of "it is as fast in this state as in its label"
+    kind_state_worth: float = 30  # in visits, of "it is as fast in this state as in its label"
     kind_move_worth: float = 2  # in visits, of "it goes on from here as all do"
+    kind_lengths_worth: float = 3  # `lengths_worth` where there are several kinds
     kind_pace_spread: float = 0.15  # `pace_spread` within one kind
     group_worth: float = 1  # in cases, of "this group has everyone's kinds and paces"
+    defining_worth: float = 0.05  # the same, where the groups are the kinds
     column_gain: float = 1  # the least held-out log-likelihood, over all cases, that a column must add
-    levels_worth: float = 10  # in cases, of "the model's own ranges hold"
+    levels_worth: float = 10  # in cases, of "the model's own ranges are as wide as they should be"
 
     # Evidence
     assumed_accuracy: float = 0.8

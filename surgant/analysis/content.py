@@ -11,6 +11,7 @@ from surgant.analysis.stretches import Stretch, rounded, tile
 from surgant.data.timeline import Timeline
 
 COVERAGE = 0.8  # the share of outcomes that the range of a time left is meant to hold
+SOON_MINUTES = 10
 DISCLAIMER = "Machine-made from the video. Not for clinical decisions."
 
 
@@ -30,11 +31,20 @@ class TaskForecasts(NamedTuple):
     high: Sequence[float | None] | None = None
 
 
+class Outlooks(NamedTuple):
+    """What was to come, at some of the samples."""
+
+    times: Sequence[float]
+    ends_soon: Sequence[float]  # the chance of ending within `SOON_MINUTES`
+    until: Mapping[str, Mapping[str, TaskForecasts]]  # by track and label: minutes, and the chance of coming
+
+
 class Forecasts(NamedTuple):
     """What the model would have answered at each of `times`, having seen nothing later."""
 
     times: Sequence[float]
     tasks: Mapping[str, TaskForecasts]
+    outlooks: Outlooks | None = None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """From a recogniser's scores, through the workflow model, to an analysis."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,10 +13,12 @@ from modeling_surgant.workflow_evidence import has_evidence
 from processing_surgant.forecast_answers import forecast_answer, forecast_range, forecast_value
 from processing_surgant.procedure import Procedure
 from processing_surgant.questions import Question, questions_for
-from surgant.analysis.content import Analysis, Forecasts, TaskForecasts
+from surgant.analysis.content import SOON_MINUTES, Analysis, Forecasts, Outlooks, TaskForecasts
 from surgant.analysis.stretches import rounded, to_timeline
 from surgant.data.timeline import Segment, Timeline
 from surgant.inference.workflows import decode_timelines
+
+MOST_OUTLOOKS = 240  # of a case, spread evenly: each has four numbers for every label
 
 
 class CaseScores(NamedTuple):
@@ -58,7 +61,21 @@ def forecast_case(procedure: Procedure, workflow: Workflow, online: CaseScores) 
     """Return what `surgant ask` answers at each sample."""
     forecasts = workflow.forecasts(*online)
     tasks = {task: _task_forecasts(each, forecasts) for task, each in questions_for(procedure).items()}
-    return Forecasts(online.times.tolist(), tasks)
+    stride = max(math.ceil(len(forecasts) / MOST_OUTLOOKS), 1)
+    return Forecasts(online.times.tolist(), tasks, _outlooks(forecasts[::stride]) if forecasts else None)
+
+
+def _outlooks(forecasts: Sequence[Forecast]) -> Outlooks:
+    until: dict[str, dict[str, TaskForecasts]] = {}
+    for track, labels in forecasts[0].until.items():
+        table = (np.array([each.until_table(track)[:, 1:] for each in forecasts]) / (1, 60, 60, 60)).round(2)
+        columns = np.where(np.isnan(table), np.array(None), table).transpose(1, 2, 0).tolist()
+        until[track] = {
+            label: TaskForecasts(minutes, chances, low, high)
+            for label, (chances, minutes, low, high) in zip(labels, columns, strict=True)
+        }
+    ends = [round(each.ends_within(60 * SOON_MINUTES), 2) for each in forecasts]
+    return Outlooks([each.time for each in forecasts], ends, until)
 
 
 def _task_forecasts(question: Question, forecasts: Sequence[Forecast]) -> TaskForecasts:

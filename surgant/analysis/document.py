@@ -8,7 +8,7 @@ from typing import Any
 from modeling_surgant.workflow import Usual
 from processing_surgant.procedure import INSTRUMENT, Procedure
 from surgant import InputError
-from surgant.analysis.content import DISCLAIMER, Analysis, Forecasts, Part, TaskForecasts
+from surgant.analysis.content import DISCLAIMER, Analysis, Forecasts, Outlooks, Part, TaskForecasts
 from surgant.analysis.stretches import Stretch, rounded, to_timeline
 from surgant.data.timeline import Timeline
 from surgant.storage import atomic_path
@@ -82,11 +82,17 @@ def _rows(stretches: Iterable[Stretch]) -> list[dict[str, Any]]:
 
 
 def _forecast_columns(forecasts: Forecasts) -> dict[str, Any]:
-    tasks = {
-        task: {name: column for name, column in columns._asdict().items() if column is not None}
-        for task, columns in forecasts.tasks.items()
+    outlooks = forecasts.outlooks and forecasts.outlooks._asdict() | {
+        "until": {track: _task_columns(labels) for track, labels in forecasts.outlooks.until.items()}
     }
-    return {"times": forecasts.times, "tasks": tasks}
+    return {"times": forecasts.times, "tasks": _task_columns(forecasts.tasks), "outlooks": outlooks}
+
+
+def _task_columns(tasks: Mapping[str, TaskForecasts]) -> dict[str, Any]:
+    return {
+        task: {name: column for name, column in columns._asdict().items() if column is not None}
+        for task, columns in tasks.items()
+    }
 
 
 def _from_document(document: Mapping[str, Any]) -> Analysis:
@@ -130,13 +136,23 @@ def _timelines(tracks: Mapping[str, Any], procedure: Procedure) -> dict[str, Tim
 
 
 def _forecasts(saved: Mapping[str, Any]) -> Forecasts:
+    outlooks = None
+    if ahead := saved.get("outlooks"):
+        if len(ahead["ends_soon"]) != len(ahead["times"]):
+            raise ValueError("the chances of ending do not match their times in number")
+        until = {track: _tasks(labels, len(ahead["times"])) for track, labels in ahead["until"].items()}
+        outlooks = Outlooks(ahead["times"], ahead["ends_soon"], until)
+    return Forecasts(saved["times"], _tasks(saved["tasks"], len(saved["times"])), outlooks)
+
+
+def _tasks(saved: Mapping[str, Any], count: int) -> dict[str, TaskForecasts]:
     tasks = {}
-    for task, columns in saved["tasks"].items():
-        if any(len(column) != len(saved["times"]) for column in columns.values()):
+    for task, columns in saved.items():
+        if any(len(column) != count for column in columns.values()):
             raise ValueError(f"the forecasts of `{task}` do not match their times in number")
         values = [tuple(value) if isinstance(value, list) else value for value in columns["values"]]
         tasks[task] = TaskForecasts(**columns | {"values": values})
-    return Forecasts(saved["times"], tasks)
+    return tasks
 
 
 def _from_format_1(document: Mapping[str, Any]) -> dict[str, Any]:

@@ -41,6 +41,26 @@ def add_frames_fps_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_metadata_option(parser: argparse.ArgumentParser) -> None:
+    """Add `--with`, whose pairs are `metadata`."""
+    parser.add_argument(
+        "--with",
+        dest="metadata",
+        type=_pair,
+        action="append",
+        default=[],
+        metavar="COLUMN=VALUE",
+        help="what is known of the case, such as surgeon=A; repeat it for each column",
+    )
+
+
+def _pair(text: str) -> tuple[str, str]:
+    column, _, value = (part.strip() for part in text.partition("="))
+    if not column or not value:
+        raise argparse.ArgumentTypeError(f"{text!r} is not COLUMN=VALUE, such as surgeon=A")
+    return column, value
+
+
 def add_split_options(parser: argparse.ArgumentParser) -> None:
     """Add `--train-cases`, `--validation-cases` and `--test-cases`, the arguments of `choose_split`."""
     group = parser.add_argument_group(

@@ -25,7 +25,9 @@ class Case:
     tracks: Mapping[str, Timeline]  # a track that was not annotated is absent, not empty
     parts: tuple[Path, ...] = ()  # files or a folder of frames that `open_video(parts)` plays as one video
     other_cameras: tuple[Path, ...] = ()  # further views, on the same clock
-    group: str | None = None  # such as the surgeon, for cross-validation by group
+    metadata: Mapping[str, str] = field(
+        default_factory=dict
+    )  # by column, such as `surgeon`, `site` or `date`
     written_questions: tuple[WrittenQuestion, ...] = ()
     out_of_view: Timeline = field(default_factory=Timeline)  # such as the endoscope outside the patient
     occluded: Timeline = field(default_factory=Timeline)  # inside the patient, with the view blocked

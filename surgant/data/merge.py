@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from natsort import natsorted
 
+from modeling_surgant.workflow_groups import metadata_key
 from processing_surgant.procedure import Procedure, Track, label_key
 from surgant import InputError
 from surgant.data.case import Case, Corpus, Split
@@ -113,6 +114,9 @@ def _difference(one: Case, other: Case) -> str | None:
             return f"their {track} labels differ at second {differs.argmax()}"
     if one.written_questions and other.written_questions and one.written_questions != other.written_questions:
         return "their written questions differ"
+    for column in sorted(one.metadata.keys() & other.metadata.keys()):
+        if metadata_key(one.metadata[column]) != metadata_key(other.metadata[column]):
+            return f"they differ in their {column}"
     are_two_videos = one.parts and other.parts and one.parts != other.parts
     if are_two_videos and fingerprint(one.parts) != fingerprint(other.parts):
         return "their videos differ"
@@ -124,7 +128,7 @@ def _joined(one: Case, other: Case) -> Case:
     return replace(
         main,
         tracks={**spare.tracks, **main.tracks},
-        group=main.group or spare.group,
+        metadata={**spare.metadata, **main.metadata},
         written_questions=main.written_questions or spare.written_questions,
         out_of_view=main.out_of_view or spare.out_of_view,
         occluded=main.occluded or spare.occluded,

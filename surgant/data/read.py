@@ -14,14 +14,15 @@ from surgant.data.coverage import refuse_misfits
 from surgant.data.frame_rates import with_frame_rates
 from surgant.data.label_rate import LabelRate
 from surgant.data.merge import in_terms_of, merged
-from surgant.data.readers import cholec80, endovis, jigsaws, own_cases, pitvis
+from surgant.data.metadata import with_metadata_files
+from surgant.data.readers import cataract101, cholec80, endovis, jigsaws, multibypass, own_cases, pitvis
 from surgant.data.readers.options import ReadOptions, Rules
 
 logger = logging.getLogger(__name__)
 
 Folders = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
-_PUBLIC_LAYOUTS = (cholec80, pitvis, endovis, jigsaws)
+_PUBLIC_LAYOUTS = (cholec80, pitvis, endovis, jigsaws, multibypass, cataract101)
 
 
 def read_corpus(
@@ -84,6 +85,11 @@ def _read_all(
 
 def _read_merged(paths: Sequence[Path], options: ReadOptions) -> Corpus:
     corpora = {path: _read(path, options) for path in dict.fromkeys(paths)}
+    if not options.about:
+        corpora = {
+            path: with_metadata_files(corpus, path if path.is_dir() else path.parent)
+            for path, corpus in corpora.items()
+        }
     if options.procedure is not None:
         corpora = {path: in_terms_of(options.procedure, corpus, path) for path, corpus in corpora.items()}
     return with_frame_rates(merged(corpora), options.frames_fps)
@@ -93,6 +99,8 @@ def _read(path: Path, options: ReadOptions) -> Corpus:
     if not path.exists():
         raise InputError(f"{path} does not exist. Give the folder that holds the labels.")
     layouts = [layout for layout in _PUBLIC_LAYOUTS if layout.recognises(path)]
+    if not layouts and cataract101.is_prediction(path, options):
+        layouts = [cataract101]
     if len(layouts) > 1:
         names = " and ".join(layout.__name__.rpartition(".")[2] for layout in layouts)
         raise InputError(f"{path} holds several datasets ({names}). Give the folder of one.")

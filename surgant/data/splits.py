@@ -13,6 +13,7 @@ from typing import Any
 
 from natsort import natsorted
 
+from modeling_surgant.workflow_groups import metadata_key
 from surgant import InputError
 from surgant.data.case import Corpus, Split
 from surgant.data.case_names import respelt
@@ -65,18 +66,18 @@ def choose_split(
     return Split(without(training, sides["validation"]), sides["validation"], sides["test"])
 
 
-def folds(corpus: Corpus, count: int | None = None, *, by_group: bool = False, seed: int = 0) -> list[Split]:
-    """Return splits that test each case once: `count` of them, or one for each case or group.
+def folds(corpus: Corpus, count: int | None = None, *, by: str | None = None, seed: int = 0) -> list[Split]:
+    """Return splits that test each case once: `count` of them, or one for each case or each value of `by`.
 
     Where some cases have video, only those are tested, and the others train in every fold.
     """
-    if by_group and (loose := [name for name, case in corpus.cases.items() if case.group is None]):
-        raise InputError(f"The case {loose[0]} belongs to no group. Cross-validate by case instead.")
-    unit_of = {name: str(case.group) if by_group else name for name, case in corpus.cases.items()}
+    if by and (loose := [name for name, case in corpus.cases.items() if by not in case.metadata]):
+        raise InputError(f"The case {loose[0]} has no {by}. Add it to cases.csv, or cross-validate by case.")
+    unit_of = {name: metadata_key(case.metadata[by]) if by else name for name, case in corpus.cases.items()}
     units = natsorted({unit_of[name] for name in _filmed(corpus, list(corpus.cases))})
     count = len(units) if count is None else count
     if not 2 <= count <= len(units):
-        kind = "groups" if by_group else "cases"
+        kind = f"values of {by}" if by else "cases"
         raise InputError(
             f"{count} folds cannot be made from {len(units)} {kind}. "
             f"Cross-validation needs two folds or more, and no more folds than {kind}."
@@ -95,10 +96,24 @@ def folds(corpus: Corpus, count: int | None = None, *, by_group: bool = False, s
 
 
 def folds_for(corpus: Corpus, how: str, *, seed: int = 0) -> list[Split]:
-    """Return the folds that `--cross-validate` asks for: `case`, `group` or their number."""
-    if how not in ("case", "group") and not how.isdecimal():
-        raise InputError(f"--cross-validate takes `case`, `group` or a number of folds, not `{how}`.")
-    return folds(corpus, int(how) if how.isdecimal() else None, by_group=how == "group", seed=seed)
+    """Return the folds that `--cross-validate` asks for: `case`, their number, or a column of metadata.
+
+    `group` is the surgeon or, without that column, the site.
+    """
+    if how == "case" or how.isdecimal():
+        return folds(corpus, int(how) if how.isdecimal() else None, seed=seed)
+    columns = sorted({column for case in corpus.cases.values() for column in case.metadata})
+    wanted = (metadata_key(how), *(("surgeon", "site") if how == "group" else ()))
+    if not (by := next((column for column in wanted if column in columns), None)):
+        raise InputError(
+            f"--cross-validate takes `case`, a number of folds or a column of metadata, not `{how}`. "
+            + (
+                f"Their columns are: {', '.join(columns)}."
+                if columns
+                else "These have none: add a cases.csv."
+            )
+        )
+    return folds(corpus, by=by, seed=seed)
 
 
 def refuse_shared_cases(split: Split) -> None:

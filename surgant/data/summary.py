@@ -31,6 +31,7 @@ def as_json(corpus: Corpus, videos: Mapping[str, VideoFacts]) -> dict[str, Any]:
             "duration": _duration(case, videos),
             "parts": [str(part) for part in case.parts],
             "frame_rate": videos[name].frame_rate if name in videos else None,
+            "metadata": dict(case.metadata),
             "segments": {
                 track: [[float(segment.start), float(segment.end), segment.label] for segment in timeline]
                 for track, timeline in case.tracks.items()
@@ -55,6 +56,10 @@ def as_tables(corpus: Corpus, videos: Mapping[str, VideoFacts]) -> str:
         [*_video_cells(case, videos), *(_coverage(case, track, _duration(case, videos)) for track in tracks)]
         for case in cases
     ]
+    for column in ("surgeon", "site"):
+        if any(column in case.metadata for case in cases):
+            header.append(column)
+            rows = [[*row, case.metadata.get(column, "-")] for row, case in zip(rows, cases, strict=True)]
     if any(case.written_questions for case in cases):
         header.append("questions")
         rows = [[*row, len(case.written_questions)] for row, case in zip(rows, cases, strict=True)]

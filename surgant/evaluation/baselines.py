@@ -18,9 +18,8 @@ from processing_surgant.questions import Value, wording_key
 from surgant.data.case import Case
 from surgant.data.readers.options import Rules
 from surgant.questions import WRITTEN
+from surgant.scoring.anticipation import BIN_SECONDS
 from surgant.scoring.targets import Predictions, Targets, TaskPredictions
-
-BIN_SECONDS = 300
 
 Key = tuple[str, str, int | None]  # the task, a written question's wording, and the bin (None for any time)
 TrueAnswers = dict[Key, Any]  # one case's true answers: a Counter of labels, or an array of minutes

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from surgant.evaluation.plots import plot_confusion, plot_time_left, plot_timelines
+from surgant.evaluation.plots import plot_calibration, plot_confusion, plot_time_left, plot_timelines
 from surgant.evaluation.results import Evaluation
 from surgant.evaluation.tables import csv_text, label_csv_text, latex_text
 from surgant.metrics.timelines import confusion_matrix
+from surgant.scoring.anticipation import CHANCE, RANK
 from surgant.scoring.scorer import Trace
 from surgant.storage import new_folder, refuse_taken, writing_to
 
@@ -49,6 +50,11 @@ def _write_files(evaluation: Evaluation, folder: Path) -> None:
     for task in (f"{name}_left" for name in (*tracks, "surgery")):
         for page, traces in _pages(evaluation.traces(task)):
             plot_time_left(traces, _png(folder, task, page), task)
+    if ranks := evaluation.traces(RANK):
+        chances = {track: evaluation.traces(CHANCE.format(track)) for track in evaluation.procedure.tracks}
+        plot_calibration(
+            ranks, {track: each for track, each in chances.items() if each}, _png(folder, "calibration")
+        )
 
 
 def _is_drawn(system: str) -> bool:

@@ -17,6 +17,7 @@ from surgant.data.splits import FOLDS_FILE, load_folds
 from surgant.evaluation.source import Fold, Predictor
 from surgant.inference.checkpoint import Checkpoint, load_checkpoint
 from surgant.inference.running_case import RunningCase
+from surgant.scoring.anticipation import anticipation_predictions, without_metadata
 from surgant.scoring.predictions import (
     analysis_predictions,
     frame_predictions,
@@ -66,6 +67,7 @@ class Model:
     def _predict(
         self, checkpoint: Checkpoint, control_cases: list[Case], targets: Targets
     ) -> dict[str, Predictions]:
+        checkpoint = checkpoint.given(targets.case.metadata, warn=False)
         running = _read(checkpoint, targets.case)
         frame, online, offline = (
             CaseScores(running.times, scores) for scores in (running.frame, running.online, running.offline)
@@ -78,6 +80,8 @@ class Model:
             analysis = analyse(checkpoint.procedure, workflow, online, offline, duration=duration, fps=fps)
             for name, predictions in analysis_predictions(targets, analysis).items():
                 systems[name] = with_presence_scores(targets, predictions, by_system[name])
+            systems["online"] |= anticipation_predictions(targets, workflow, online)
+            systems |= without_metadata(targets, checkpoint.procedure, workflow, online, analysis.timelines)
         else:
             systems |= {n: frame_predictions(targets, each, is_graded=True) for n, each in by_system.items()}
         if self._control and len(control_cases) > 1:

@@ -1,6 +1,6 @@
 """The plots. Each writes one PNG, and shows every name as plain text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
@@ -13,6 +13,7 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from surgant.data.timeline import UNLABELLED
+from surgant.metrics.anticipation import HORIZONS
 from surgant.report.colours import NO_LABEL, PALETTE, label_colours
 from surgant.scoring.scorer import Trace
 from surgant.storage import atomic_path
@@ -82,6 +83,47 @@ def plot_time_left(traces: Mapping[str, Trace], path: Path, title: str) -> None:
             axes.set(xlabel="minutes elapsed", ylabel="minutes left", ylim=(0, None))
             axes.set_title(case, loc="left")
         figure.legend(lines.values(), lines, loc="outside lower center", ncols=2 * columns, frameon=False)
+
+
+def plot_calibration(
+    ranks: Mapping[str, Trace], chances: Mapping[str, Mapping[str, Trace]], path: Path
+) -> None:
+    """Draw the chances that were given against how often the thing happened. Each case counts alike.
+
+    `ranks` has each case's chances of ending by its true end, and `chances` those of labels coming soon.
+    """
+    systems = dict.fromkeys(system for trace in ranks.values() for system in trace.predicted)
+    levels = np.linspace(0, 1, 11)
+    with figure_file(path, 1 + 3.2 * (1 + len(chances)), 4, "Calibration") as figure:
+        first, *panels = figure.subplots(1, 1 + len(chances), squeeze=False)[0]
+        for system, colour in zip(systems, cycle(PALETTE[1:])):
+            shares = [
+                (t.predicted[system][:, None] <= levels).mean(0)
+                for t in ranks.values()
+                if system in t.predicted
+            ]
+            first.plot(100 * levels, 100 * np.mean(shares, 0), "o-", color=colour, label=system)
+            for axes, traces in zip(panels, chances.values(), strict=True):
+                axes.plot(*100 * _reliability(traces.values(), system), "o-", color=colour)
+        titles = [
+            "ending within a time",
+            *(f"each {track} coming within {max(HORIZONS)} min" for track in chances),
+        ]
+        for axes, title in zip((first, *panels), titles, strict=True):
+            axes.plot((0, 100), (0, 100), color="black", linestyle="--", linewidth=0.8)
+            axes.set(xlabel="chance given, %", ylabel="how often it happened, %", title=title, aspect="equal")
+        figure.legend(loc="outside lower center", ncols=3, frameon=False)
+
+
+def _reliability(traces: Iterable[Trace], system: str) -> NDArray:
+    """Return the mean chance and the mean outcome in each tenth of the chances that has any."""
+    sums = np.zeros((3, 10))
+    for trace in (each for each in traces if system in each.predicted):
+        known = ~np.isnan(trace.truth + trace.predicted[system])
+        said, happened = trace.predicted[system][known], trace.truth[known]
+        bins = (10 * said).astype(int).clip(0, 9)
+        sums += np.array([np.bincount(bins, each, 10) for each in (said, happened, None)]) / len(trace.times)
+    return sums[:2, sums[2] > 0] / sums[2, sums[2] > 0]
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from surgant.data.case import Case, Corpus, Split
 from surgant.data.step_phases import phases_from_steps
 from surgant.evaluation.source import Fold, Predictor
 from surgant.inference.workflows import calibrate_workflow, fit_workflow, scores_from_timelines
+from surgant.scoring.anticipation import anticipation_predictions, without_metadata
 from surgant.scoring.predictions import analysis_predictions, frame_predictions
 from surgant.scoring.targets import Predictions, Targets
 
@@ -43,10 +44,12 @@ class PredictedTimelines:
     def _predict(self, workflow: Workflow | None, targets: Targets) -> dict[str, Predictions]:
         systems = {"frame": frame_predictions(targets, self._scores(targets.case), is_graded=False)}
         if workflow is not None:
-            scored = self._evidence(targets.case)
+            workflow, scored = workflow.given(targets.case.metadata), self._evidence(targets.case)
             duration = len(scored.times) / self._fps
             analysis = analyse(self._procedure, workflow, scored, scored, duration=duration, fps=self._fps)
             systems |= analysis_predictions(targets, analysis)
+            systems["online"] |= anticipation_predictions(targets, workflow, scored)
+            systems |= without_metadata(targets, self._procedure, workflow, scored, analysis.timelines)
         return systems
 
     def _evidence(self, case: Case) -> CaseScores:

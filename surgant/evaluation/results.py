@@ -75,7 +75,8 @@ class Evaluation:
     def headline_metrics(self) -> list[str]:
         """The metrics that tables show, and that are compared."""
         tasks = scored_questions(self.procedure)
-        metrics = [*(f"{task}_{name}" for task in tasks for name in _TASK_HEADLINES), *_WORD_HEADLINES]
+        metrics = [f"{task}_{name}" for task in tasks for name in _TASK_HEADLINES]
+        metrics += [*(f"{track}_until_wmae@5" for track in self.procedure.tracks), *_WORD_HEADLINES]
         had = {metric for row in self.rows.values() for metric in row}
         had |= {metric for _, metric in self.withheld}
         return [metric for metric in metrics if metric in had]

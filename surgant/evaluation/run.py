@@ -27,6 +27,7 @@ from surgant.evaluation.source import Fold, PredictionSource, numbered
 from surgant.metrics import wordnet
 from surgant.questions import CaseQuestions
 from surgant.questions.export import SUFFIXES
+from surgant.scoring.anticipation import AnticipationBaselines, binned_waits
 from surgant.scoring.scorer import CaseResult, score_case
 from surgant.scoring.targets import Targets
 
@@ -125,17 +126,21 @@ def _results(
 ) -> Iterator[tuple[str, CaseResult]]:
     """Score this process's cases."""
     answers_of = cache(lambda name: true_answers(targets_of(name)))
+    waits_of = cache(lambda name: binned_waits(targets_of(name)))
     jobs = processes.my_share([(number, name) for number, fold in enumerate(folds) for name in fold.test])
     with tqdm(desc="Scoring", total=len(jobs), unit="case", leave=False, disable=None, delay=1) as progress:
         for number, fold_jobs in groupby(jobs, lambda job: job[0]):
             fold = folds[number]
             predictors = [source.predictor(corpus, number, fold) for source in sources]
             baselines = Baselines(map(answers_of, fold.fit))
+            anticipating = AnticipationBaselines(map(waits_of, fold.fit))
             for _, name in fold_jobs:
                 targets = targets_of(name)
                 if not targets.tasks:
                     raise InputError(f"The case {name} has nothing to score. Check its labels, and --fps.")
                 predictions = baselines.predict(targets) if fold.fit else {}
+                for system, estimates in anticipating.predict(targets).items() if fold.fit else ():
+                    predictions[system] |= estimates
                 for position, predictor in enumerate(predictors):
                     predictions |= numbered(predictor(targets), position)
                 yield name, score_case(targets, predictions)

@@ -58,6 +58,7 @@ class Scoreboard:
         ours, theirs = (_defined(self._tallies[name].get(metric, {})) for name in (system, other))
         cases = [case for case in ours if case in theirs]
         by_case = {case: ours[case].score - theirs[case].score for case in cases}
+        by_case = {case: value for case, value in by_case.items() if not np.isnan(value)}
         if all(metric in self._overall.get(name, {}) for name in (system, other)):
             return Difference(self.rows[system][metric] - self.rows[other][metric], None, by_case)
         if not cases:
@@ -81,20 +82,26 @@ class Scoreboard:
         if interval := _within(mean_interval(values), 0.0, _highest(metric)):
             self.intervals[system][metric] = interval
         for case, tally in by_case.items():
-            self.cases[case].setdefault(system, {})[metric] = tally.score
+            if not np.isnan(tally.score):
+                self.cases[case].setdefault(system, {})[metric] = tally.score
 
     def _score(self, tallies: list[Tally]) -> tuple[float, NDArray]:
         """Return the score, and a value for each case whose mean varies as the score does."""
         scores = np.array([tally.score for tally in tallies])
-        if not self._is_pooled or len(tallies) == 1:
+        if not (self._is_pooled or tallies[0].is_pooled) or len(tallies) == 1:
             return float(scores.mean()), scores
         # The jackknife's pseudo-values, centred on the score.
         pooled = Tally.pool(tallies)
         without = np.array([pooled.rule(pooled.counts - tally.counts) for tally in tallies])
+        without = np.where(np.isnan(without), pooled.score, without)  # one case may hold all that counts
         return pooled.score, pooled.score + (len(tallies) - 1) * (without.mean() - without)
 
 
 def _defined(by_case: Mapping[str, Tally]) -> dict[str, Tally]:
+    """Leave out the cases without a score, unless their counts add to a pooled one."""
+    tallies = list(by_case.values())
+    if tallies and tallies[0].is_pooled and not np.isnan(Tally.pool(tallies).score):
+        return dict(by_case)
     return {case: tally for case, tally in by_case.items() if not np.isnan(tally.score)}
 
 

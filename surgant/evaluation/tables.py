@@ -140,6 +140,8 @@ def _heading(evaluation: Evaluation) -> str:
     averaged = "pooled over questions" if evaluation.labels == "paper" else "means over cases"
     intervals = ", with 95% intervals from resampling cases" if _has_intervals(evaluation) else ""
     lines.append(f"Figures are percent, or minutes for an MAE: {averaged}{intervals}.")
+    if any("_until_" in metric for metric in evaluation.headline_metrics):
+        lines.append("A time until a label is pooled over all cases for each label, as the field does.")
     if not intervals and len(cases) > 1:
         lines.append(f"95% intervals are withheld below {FEWEST_CASES} cases. Read the figures by case.")
     if any(system.endswith("_swapped") for system in evaluation.rows):
@@ -223,7 +225,7 @@ def _main_pairs(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
             "clock": ["constant"] if len(evaluation.rows) == 2 else [],
             "frame": [] if f"online{number}" in evaluation.rows else ["clock"],
             "language_model": ["clock", f"language_model_swapped{number}"],
-            "online": ["clock", f"online_swapped{number}", f"frame{number}"],
+            "online": ["clock", f"online_no_metadata{number}", f"online_swapped{number}", f"frame{number}"],
             "offline": [f"frame{number}"],
         }.get(kind, [])
         if number and "swapped" not in kind:

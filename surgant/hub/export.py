@@ -37,6 +37,7 @@ def export(model: str | Path, out: Path, *, merged: bool = False, trained_only: 
     with new_folder(out) as scratch:
         copy_all_but_weights(source, scratch)
         loaded.source = None  # no export changes what the model says, so the card needs no warning
+        getattr(loaded, "recogniser", loaded).groups = None  # an export is for passing on
         if trained_only:
             tensors = {name: each.contiguous() for name, each in trained_tensors(loaded).items()}
             save_file(tensors, scratch / TRAINED_FILE)

@@ -1,6 +1,7 @@
 """A trained model, and the one way to load it."""
 
 import logging
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ import torch
 
 from modeling_surgant.modeling_recogniser import Recogniser
 from modeling_surgant.workflow import Workflow
+from modeling_surgant.workflow_groups import Metadata
 from processing_surgant.frames import FrameSampling
 from processing_surgant.procedure import Procedure
 from processing_surgant.processing_recogniser import RecogniserProcessor
@@ -58,7 +60,7 @@ class Checkpoint:
     def workflow(self) -> Workflow | None:
         """The workflow model, if there is one."""
         saved = self.recogniser.config.workflow
-        return Workflow.from_dict(saved) if saved else None
+        return Workflow.from_dict(saved, self.recogniser.groups) if saved else None
 
     @property
     def has_language_model(self) -> bool:
@@ -99,6 +101,19 @@ class Checkpoint:
                 "Train on cases with labelled segments, without --preset paper."
             )
         return self.workflow
+
+    def given(self, metadata: Metadata | None, *, warn: bool = True) -> "Checkpoint":
+        """Return this checkpoint for one case, of which something is known, such as `{"surgeon": "A"}`."""
+        if not metadata or self.workflow is None:
+            return self
+        found, workflow = copy(self), self.workflow.given(metadata)
+        found.workflow = workflow
+        if warn and (unused := [f"{k}={v}" for k, v in metadata.items() if k not in workflow.used_metadata]):
+            logger.warning(
+                "The model learnt nothing from %s, so it judges that from the operation itself.",
+                ", ".join(unused),
+            )
+        return found
 
     def read(self, video: Any) -> RunningCase:
         """Take in a whole video, through the cache."""

@@ -1,6 +1,6 @@
 """The `surgical-anticipation` task of `transformers.pipeline`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
@@ -46,14 +46,19 @@ class AnticipationPipeline(Pipeline):
         return cls(checkpoint.model, checkpoint, device=checkpoint.encoder.device, task=PIPELINE_TASK)
 
     def __call__(
-        self, video: Any, question: str | Sequence[str] | None = None, at: float | str | None = None
+        self,
+        video: Any,
+        question: str | Sequence[str] | None = None,
+        at: float | str | None = None,
+        metadata: Mapping[str, object] | None = None,
     ) -> list[dict[str, Any]]:
         """Return a dictionary for each question; with none, for all that the model knows.
 
         `video` is a path, the paths of a case's parts, an open `decord.VideoReader`, or frames at the
         checkpoint's rate. `at` is in seconds or as `mm:ss`; the default is the end.
+        `metadata` is what is known of the case, such as `{"surgeon": "A"}`.
         """
-        return super().__call__({"video": video, "question": question, "at": at})
+        return super().__call__({"video": video, "question": question, "at": at, "metadata": metadata})
 
     def _sanitize_parameters(self, **unused: Any) -> tuple[dict, dict, dict]:
         return {}, {}, {}
@@ -61,7 +66,7 @@ class AnticipationPipeline(Pipeline):
     def preprocess(self, inputs: dict[str, Any]) -> dict[str, Any]:
         questions = checked_questions(self.checkpoint, inputs["question"])
         return {
-            "case": RunningCase.of(self.checkpoint, inputs["video"], inputs["at"]),
+            "case": RunningCase.of(self.checkpoint.given(inputs["metadata"]), inputs["video"], inputs["at"]),
             "questions": questions,
         }
 

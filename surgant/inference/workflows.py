@@ -10,13 +10,29 @@ from modeling_surgant.workflow_calibration import Example
 from modeling_surgant.workflow_evidence import Scores
 from processing_surgant.procedure import Procedure
 from surgant.data.case import Case
+from surgant.data.importers.headings import words_of
 from surgant.data.timeline import UNLABELLED, Segment, Timeline
 
 CERTAIN = 20.0  # the score gap that stands for a hard label
+# A column with one of these words tells how long the case took, which no forecast can know.
+_HINDSIGHT = {
+    "duration",
+    "length",
+    "time",
+    "end",
+    "stop",
+    "minutes",
+    "min",
+    "mins",
+    "seconds",
+    "frames",
+    "total",
+}
 
 
 def fit_workflow(procedure: Procedure, cases: Iterable[Case]) -> Workflow | None:
     """Learn from the cases' labels; they need no video. Returns None if none has an exclusive track."""
+    cases = list(cases)
     labelled = [case.tracks for case in cases]
     exclusive = {name: procedure.tracks[name].names for name in procedure.exclusive_tracks}
     if not any(tracks.get(name) for tracks in labelled for name in exclusive):
@@ -26,7 +42,10 @@ def fit_workflow(procedure: Procedure, cases: Iterable[Case]) -> Workflow | None
     if "phase" in exclusive and "step" in exclusive:
         phases, steps = procedure.tracks["phase"], procedure.tracks["step"].labels
         phase_of = {step.name: phase.name for step in steps if (phase := phases.find(step.phase or ""))}
-    return Workflow.fit(exclusive, labelled, overlapping=overlapping, phase_of=phase_of)
+    metadata = [
+        {k: v for k, v in case.metadata.items() if _HINDSIGHT.isdisjoint(words_of(k))} for case in cases
+    ]
+    return Workflow.fit(exclusive, labelled, overlapping=overlapping, phase_of=phase_of, metadata=metadata)
 
 
 def calibrate_workflow(workflow: Workflow, readings: Iterable[tuple[Case, ArrayLike, Scores]]) -> Workflow:

@@ -16,6 +16,7 @@ class Tally(NamedTuple):
 
     counts: NDArray[np.float64]
     rule: Callable[[NDArray], float] = _ratio
+    is_pooled: bool = False  # by its definition, and so never a mean over cases
 
     @classmethod
     def mean(cls, values: Sequence[float] | NDArray) -> "Tally":
@@ -30,7 +31,7 @@ class Tally(NamedTuple):
     @classmethod
     def pool(cls, tallies: Sequence["Tally"]) -> "Tally":
         """Add up the tallies of one metric."""
-        return cls(np.sum([tally.counts for tally in tallies], 0), tallies[0].rule)
+        return tallies[0]._replace(counts=np.sum([tally.counts for tally in tallies], 0))
 
     @property
     def score(self) -> float:

@@ -8,5 +8,5 @@ from processing_surgant.procedure import Procedure
 
 @cache
 def builtin(name: str) -> Procedure:
-    """Return the procedure of `cholec80`, `pitvis`, `jigsaws` or `endovis`."""
+    """Return the procedure of a public dataset, such as `cholec80`."""
     return Procedure.load(Path(__file__).with_name(f"{name}.yaml"))

@@ -1,7 +1,7 @@
 """An analysis's forecasts as the page shows them beside the video."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -9,10 +9,11 @@ import numpy as np
 
 from processing_surgant.procedure import INSTRUMENT, Procedure
 from processing_surgant.questions import Question, format_minutes, planning_track, questions_for
-from surgant.analysis.content import COVERAGE, Forecasts, TaskForecasts
+from surgant.analysis.content import COVERAGE, SOON_MINUTES, Forecasts, TaskForecasts
 from surgant.report.phrases import listed
 
 MOST_FORECASTS = 3600  # a longer video's are spread evenly, which bounds the page's size
+MOST_COMING = 3
 
 
 class ShownAnswer(NamedTuple):
@@ -47,10 +48,35 @@ def forecast_panel(procedure: Procedure, forecasts: Forecasts) -> ForecastPanel:
     for task, heading in _headings(procedure).items():
         if columns := forecasts.tasks.get(task):
             shown = (ShownAnswer(time, *_words(questions[task], columns, n)) for n, time in times.items())
-            answers[heading] = [next(same) for _, same in groupby(shown, lambda each: each[1:])]
+            answers[heading] = _changes(shown)
+    if outlooks := forecasts.outlooks:
+        moments = list(enumerate(round(time, 3) for time in outlooks.times))
+        ending = (ShownAnswer(time, _percent(outlooks.ends_soon[n])) for n, time in moments)
+        answers[f"chance of ending within {SOON_MINUTES} min"] = _changes(ending)
+        for track in filter(outlooks.until.__contains__, (str(planning_track(procedure)), INSTRUMENT)):
+            coming = (ShownAnswer(time, *_coming(outlooks.until[track], n)) for n, time in moments)
+            answers[f"soonest {track} to come"] = _changes(coming)
     left = forecasts.tasks["surgery_left"]
     seconds = (60 * np.array([left.low, left.values, left.high], float)).round().astype(int).T.tolist()
     return ForecastPanel(answers, [CurvePoint(time, *seconds[sample]) for sample, time in times.items()])
+
+
+def _changes(shown: Iterable[ShownAnswer]) -> list[ShownAnswer]:
+    return [next(same) for _, same in groupby(shown, lambda each: each[1:])]
+
+
+def _coming(labels: Mapping[str, TaskForecasts], moment: int) -> tuple[str, str]:
+    """Name the soonest label that is more likely to come than not, then the next few."""
+    rows: dict[str, list[Any]] = {
+        label: [column and column[moment] for column in each] for label, each in labels.items()
+    }
+    coming = sorted((row, label) for label, row in rows.items() if row[0] and row[1] >= 0.5)
+    if not coming:
+        return "none expected", ""
+    ((minutes, chance, low, high), label), *later = coming[:MOST_COMING]
+    note = f"{COVERAGE:.0%} range {format_minutes(low)} to {format_minutes(high)}; {_percent(chance)} likely"
+    then = listed(f"{name} in {format_minutes(row[0])}" for row, name in later) if later else ""
+    return f"{label} in {format_minutes(minutes)} min", note + (then and f". Then {then}")
 
 
 def _headings(procedure: Procedure) -> dict[str, str]:
@@ -70,4 +96,8 @@ def _words(question: Question, columns: TaskForecasts, sample: int) -> tuple[str
     text = listed(several) if several else question.slot(question.answer(value)) or ""
     if low is not None and high is not None:
         return f"{text} min", f"{COVERAGE:.0%} range {format_minutes(low)} to {format_minutes(high)}"
-    return text, "" if probability is None else f"{min(probability, 0.99):.0%}"
+    return text, "" if probability is None else _percent(probability)
+
+
+def _percent(chance: float) -> str:
+    return f"{min(max(chance, 0.01), 0.99):.0%}"

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from modeling_surgant.workflow_groups import metadata_key
 from processing_surgant.procedure import Procedure
 from surgant import InputError
 from surgant.analysis import Analysis, Part
@@ -35,22 +36,26 @@ def narrate(
     thumbnails: bool = False,
     synthetic: bool = False,
     name: str | None = None,
+    metadata: Mapping[str, object] | None = None,
 ) -> Path:
     """Write a video's report into the folder `out`, and return the path of its page.
 
     `truth` adds the true labels and the scores. `thumbnails` puts pictures from the video into the page.
     `synthetic` marks the video as not real. `name` is the case's; the default is `truth`'s, or the video's.
+    `metadata`, such as `{"surgeon": "A"}`, adds to `truth`'s. The report keeps only what the forecasts used.
 
     >>> narrate("runs/cholec80", "case12.mp4", "reports/case12")
     PosixPath('reports/case12/report.html')
     """
     with open_video(video) as opened:
         refuse_overwriting(Path(out), opened.fingerprint)  # before the long work
-        checkpoint = load_checkpoint(model)
+        checkpoint = load_checkpoint(model).given(metadata)
         notices = [SYNTHETIC] * synthetic
         if was_trained_on(Case("", {}, opened.parts), checkpoint.trained_on, whole=False):
             notices.append(SEEN_IN_TRAINING)
         if isinstance(truth, Case):
+            known = {metadata_key(column): value for column, value in (metadata or {}).items()}
+            checkpoint = checkpoint.given({**truth.metadata, **known}, warn=False)
             name, truth = name or truth.name, truth.tracks
         _check_truth(truth or {}, checkpoint.procedure, opened)
         truth = {track: timeline.until(opened.duration) for track, timeline in (truth or {}).items()}
@@ -96,4 +101,5 @@ def _analysis(checkpoint: Checkpoint, video: Video, name: str, notices: Sequence
         ),
         fingerprint=video.fingerprint,
         notices=tuple(notices),
+        metadata={column: str(value) for column, value in workflow.used_metadata.items()},
     )

@@ -43,8 +43,8 @@ def spoken_range(low: float, high: float) -> str:
 
 
 def usual_range(usual: Usual) -> str:
-    """Write the range that four training cases in five fall in."""
-    return spoken_range(usual.low, usual.high)
+    """Write the range that four training cases in five fall in, and how many cases it rests on."""
+    return f"{spoken_range(usual.low, usual.high)} in {usual.cases} cases"
 
 
 def listed(items: Iterable[str]) -> str:

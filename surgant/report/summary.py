@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from surgant.analysis.content import Analysis
 from surgant.analysis.stretches import Stretch, by_label, returning, total_seconds
-from surgant.report.comparison import PAST_RANGE, Comparison, compare, is_excerpt, trusted
+from surgant.report.comparison import Comparison, compare, is_excerpt, tolerance_limits, trusted
 from surgant.report.phrases import Sentence, capitalised, how_often, listed, spoken, usual_range
 
 MOST_NAMED = 3  # of each kind of remark; the course and the table of durations have the rest
@@ -32,13 +32,12 @@ def _length(analysis: Analysis) -> str:
         return f"{opening}, so much less than the training cases that it may be only part of an operation."
     if usual is None:
         return f"{opening}."
-    place = (
-        "over" if analysis.duration > usual.high else "under" if analysis.duration < usual.low else "within"
-    )
-    # Rounded, a near miss can read the same as the range's end.
-    if place != "within" and usual.low / PAST_RANGE < analysis.duration < usual.high * PAST_RANGE:
-        place = f"just {place}"
-    return f"{opening}, {place} the usual {usual_range(usual)}."
+    shortest, longest = tolerance_limits(usual)
+    if usual.low <= analysis.duration <= usual.high:
+        return f"{opening}, within the usual {usual_range(usual)}."
+    if shortest <= analysis.duration <= longest:
+        return f"{opening}; the usual is {usual_range(usual)}."
+    return f"{opening}, {'over' if analysis.duration > longest else 'under'} the usual {usual_range(usual)}."
 
 
 def _confident(stretches: list[Stretch]) -> dict[str, list[Stretch]]:

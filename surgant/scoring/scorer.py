@@ -12,6 +12,7 @@ from surgant.analysis import Analysis
 from surgant.data.case import Case
 from surgant.data.timeline import UNLABELLED, Timeline
 from surgant.metrics.answers import answer_tallies, coverage
+from surgant.metrics.anticipation import HORIZONS
 from surgant.metrics.presence import average_precisions
 from surgant.metrics.tally import Tally
 from surgant.metrics.timelines import (
@@ -21,11 +22,20 @@ from surgant.metrics.timelines import (
     timeline_scores,
     top_k_accuracy,
 )
+from surgant.scoring.anticipation import (
+    CHANCE,
+    RANK,
+    SURGERY,
+    last_minutes_tallies,
+    true_waits,
+    until_tallies,
+)
 from surgant.scoring.predictions import analysis_predictions
 from surgant.scoring.targets import Predictions, Targets, TaskPredictions
 
 LANGUAGE_MODEL = "language_model"
 TOP_K = (3, 5)
+MOST_CALIBRATED = 100  # moments of a case
 LABEL_METRICS = ("precision", "recall", "jaccard")
 
 LabelScores = dict[str, dict[str, float]]  # by metric, then by each label that the case's truth has
@@ -87,10 +97,35 @@ def score_case(targets: Targets, systems: dict[str, Predictions]) -> CaseResult:
                     scores, by_label = _overlapping_scores(question, trace, name)
                 tallies[name] |= {f"{task}_{metric}": Tally.mean([score]) for metric, score in scores.items()}
                 label_scores[task][name] = by_label
+    _add_anticipation(targets, whole, tallies, traces)
     if selection is None:
         return CaseResult(tallies, {}, 0, traces, label_scores)
     selection_tallies = {name: _tallies(targets, each, selection) for name, each in systems.items()}
     return CaseResult(tallies, selection_tallies, len(selection), traces, label_scores)
+
+
+def _add_anticipation(
+    targets: Targets,
+    systems: Mapping[str, Predictions],
+    tallies: dict[str, dict[str, Tally]],
+    traces: dict[str, Trace],
+) -> None:
+    """Score the time until each label and the last minutes, and keep what the plot of calibration draws."""
+    if (left := traces.get(SURGERY)) is None:
+        return
+    waits = true_waits(targets)
+    for name, predictions in systems.items():
+        tallies[name] |= until_tallies(waits, predictions)
+        if name in left.predicted:
+            tallies[name] |= last_minutes_tallies(left.truth, left.predicted[name])
+    outcomes = {
+        CHANCE.format(t): np.where(rows > 0, rows <= max(HORIZONS), np.nan) for t, rows in waits.items()
+    }
+    kept = slice(None, None, len(left.times) // MOST_CALIBRATED + 1)
+    for key, truth in {RANK: left.truth, **outcomes}.items():
+        said = {name: each[key].scores for name, each in systems.items() if key in each}
+        if found := {name: rows[kept].copy() for name, rows in said.items() if rows is not None}:
+            traces[key] = Trace(left.times[kept], truth[kept].copy(), found, {})
 
 
 def track_scores(

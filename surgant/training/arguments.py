@@ -41,7 +41,9 @@ class CaseArguments(TrainingArguments):
     train_cases: str | None = flag(None, "names, numbers or ranges, such as 1-4,7")
     validation_cases: str | None = flag(None, "the cases that choose the best weights, or `none`")
     test_cases: str | None = flag(None, "the cases to leave out, or `none`")
-    cross_validate: str | None = flag(None, "`case`, `group` or a number of folds: train a model for each")
+    cross_validate: str | None = flag(
+        None, "`case`, a number of folds or a column such as `surgeon`: train a model for each"
+    )
     fps: float | None = flag(None, "frames sampled a second; the checkpoint remembers it")
     crop: list[int] | None = flag(
         None, "in pixels; the checkpoint remembers it", metavar="LEFT TOP WIDTH HEIGHT"

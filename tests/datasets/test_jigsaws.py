@@ -2,7 +2,7 @@ import pytest
 
 from surgant import InputError
 from surgant.data.read import read_corpus
-from surgant.data.splits import choose_split, folds
+from surgant.data.splits import choose_split, folds_for
 from surgant.data.timeline import Segment
 from tests.layouts import write_jigsaws, write_lines
 
@@ -39,9 +39,9 @@ def test_the_default_split_is_60_10_30(twenty_trials):
 
 def test_leaving_one_surgeon_out(twenty_trials):
     def surgeons(names):
-        return {twenty_trials.cases[name].group for name in names}
+        return {twenty_trials.cases[name].metadata["surgeon"] for name in names}
 
-    splits = folds(twenty_trials, by_group=True)
+    splits = folds_for(twenty_trials, "group")
     assert [surgeons(split.test) for split in splits] == [{letter} for letter in "BCDEF"]
     for split in splits:
         assert sorted([*surgeons(split.train), *surgeons(split.validation), *surgeons(split.test)]) == [

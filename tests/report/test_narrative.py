@@ -26,7 +26,7 @@ def marks(sentences):
 def test_an_ordinary_case_is_told_in_order_with_nothing_remarked():
     summary, course = tell(analysis_of(("access", 290), ("repair", 1250), ("closure", 300), **USUAL))
     assert texts(summary) == [
-        "The recording runs for 31 min, within the usual 24 to 38 min.",
+        "The recording runs for 31 min, within the usual 24 to 38 min in 10 cases.",
         "All 3 phases were seen; the longest was repair (21 min).",
     ]
     assert [(each.start, each.end, each.text, each.details) for each in course] == [
@@ -39,8 +39,8 @@ def test_an_ordinary_case_is_told_in_order_with_nothing_remarked():
 def test_long_short_and_skipped_phases_are_remarked():
     summary, course = tell(analysis_of(("repair", 2400), ("closure", 60), **USUAL))
     assert texts(summary)[2:] == [
-        "Repair was much longer than usual (40 min, against 16 to 25 min).",
-        "Closure was much shorter than usual (1 min, against 4 to 6 min).",
+        "Repair was much longer than usual (40 min, against 16 to 25 min in 10 cases).",
+        "Closure was much shorter than usual (1 min, against 4 to 6 min in 10 cases).",
         "Access was not seen, though most training cases have it: either skipped, or missed by the model.",
     ]
     assert (summary[3].start, summary[3].end) == (2400, 2460)
@@ -48,11 +48,23 @@ def test_long_short_and_skipped_phases_are_remarked():
 
 
 @pytest.mark.parametrize(
-    ("seconds", "place"), [(1000, "under"), (1430, "just under"), (2255, "just over"), (3000, "over")]
+    ("seconds", "words"),
+    [
+        (1000, ", under the usual"),
+        (1430, "; the usual is"),
+        (2800, "; the usual is"),
+        (3000, ", over the usual"),
+    ],
 )
-def test_a_length_near_the_usual_range_is_called_near(seconds, place):
+def test_a_length_is_called_unusual_only_well_outside_the_range(seconds, words):
     summary, _ = tell(analysis_of(("repair", seconds), **USUAL))
-    assert summary[0].text.endswith(f"min, {place} the usual 24 to 38 min.")
+    assert summary[0].text.endswith(f"min{words} 24 to 38 min in 10 cases.")
+
+
+@pytest.mark.parametrize(("cases", "marks"), [(5, ()), (40, ("long",))])
+def test_few_cases_cannot_show_that_a_phase_is_long(cases, marks):
+    _, course = tell(analysis_of(("repair", 2400), usual={"phase": {"repair": usual(1200, cases)}}))
+    assert course[0].marks == marks
 
 
 def test_a_return_is_told_and_its_time_counts_towards_the_total():
@@ -62,7 +74,7 @@ def test_a_return_is_told_and_its_time_counts_towards_the_total():
     assert "Work returned to access (once)." in texts(summary)
     assert (
         course[2].text == "Work returned to access for 6 min 40 s; "
-        "at 12 min in all, it was much longer than the usual 4 to 6 min."
+        "at 12 min in all, it was much longer than the usual 4 to 6 min in 10 cases."
     )
     assert course[2].details == ()
 

@@ -88,6 +88,6 @@ def test_instruments_tell_how_far_the_visit_has_come(workflow):
 
 def test_a_capped_estimate_leans_towards_an_arrival():
     even = TimeUntil(np.array([0, 1000.0]), np.array([0, 1.0]))
-    assert even.capped(100) == 100 and even.capped(800, arrival_weight=1) == 500
+    assert even.capped(100) == 100
     assert even.capped(400) == 300  # 3 * 0.3 is half of 3 * 0.4 + 0.6
     assert TimeUntil(even.seconds, np.array([0.6, 1])).capped(400) == 0

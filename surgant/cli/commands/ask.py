@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from surgant.cli.options import add_frames_fps_option
+from surgant.cli.options import add_frames_fps_option, add_metadata_option
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--at", metavar="TIME", required=True, help="seconds, mm:ss or hh:mm:ss")
     parser.add_argument("--json", action="store_true", help="print a JSON list, with values and ranges")
     add_frames_fps_option(parser)
+    add_metadata_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -26,7 +27,9 @@ def run(arguments: argparse.Namespace) -> None:
     with open_video(source) as video:  # a wrong path is reported before the slow imports
         from surgant.inference.pipeline import AnticipationPipeline
 
-        answers = AnticipationPipeline.load(arguments.model)(video, arguments.questions, at)
+        answers = AnticipationPipeline.load(arguments.model)(
+            video, arguments.questions, at, dict(arguments.metadata)
+        )
     if arguments.json:
         print(json.dumps(answers, indent=2))
         return

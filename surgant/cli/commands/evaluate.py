@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--cross-validate",
         metavar="HOW",
-        help="`case`, `group` or a number of folds, for baselines and predictions",
+        help="`case`, a number of folds or a column such as `surgeon`, for baselines and predictions",
     )
     add(
         "--moments",

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from surgant.cli.batch import note_joined_parts, write_each
-from surgant.cli.options import add_frames_fps_option, add_label_fps_option
+from surgant.cli.options import add_frames_fps_option, add_label_fps_option, add_metadata_option
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_label_fps_option(parser)
     add_frames_fps_option(parser)
+    add_metadata_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -62,6 +63,14 @@ def run(arguments: argparse.Namespace) -> None:
         if corpus and truth is None:
             logger.warning("--data has no labels for %s, so its report has no scores.", source[0])
         name = truth.name if truth else name
-        return narrate(checkpoint, source, folder, truth=truth, thumbnails=arguments.thumbnails, name=name)
+        return narrate(
+            checkpoint,
+            source,
+            folder,
+            truth=truth,
+            thumbnails=arguments.thumbnails,
+            name=name,
+            metadata=dict(arguments.metadata),
+        )
 
     write_each(dict(zip(folders, videos, strict=True)), report, "report")

@@ -7,7 +7,7 @@ import os
 from contextlib import closing
 from pathlib import Path
 
-from surgant.cli.options import add_frames_fps_option, positive_number
+from surgant.cli.options import add_frames_fps_option, add_metadata_option, positive_number
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a video, a file still being written, camera:DEVICE or a stream's URL",
     )
     add_frames_fps_option(parser)
+    add_metadata_option(parser)
     parser.add_argument("--under-way", action="store_true", help="the operation began before the video did")
     parser.add_argument("--follow", action="store_true", help="wait for more at the end of the file")
     parser.add_argument(
@@ -40,7 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.frames_fps or os.path.isdir(arguments.source):  # noqa: PTH112, as a long URL is no path
         arguments.source = single_video(Path(arguments.source), arguments.frames_fps)
-    watcher = Watcher(arguments.model, from_start=not arguments.under_way)
+    watcher = Watcher(arguments.model, from_start=not arguments.under_way, metadata=dict(arguments.metadata))
     fps, dropped = watcher.sampling.fps, 0
     samples = live_frames(
         arguments.source, fps, patience=arguments.patience, follow=arguments.follow, ca_file=arguments.ca_file

@@ -134,6 +134,7 @@ class Findings:
     incomplete: set[str] = field(default_factory=set)  # cases that lost a span to a problem
     unread: dict[str, str] = field(default_factory=dict)  # why a file or sheet holds no labels
     meanings: dict[tuple[str, str], str] = field(default_factory=dict)  # by track and id, from a legend
+    metadata: dict[str, dict[str, str]] = field(default_factory=dict)  # by case and column, from sheets
     stated: ByCase[StatedVideo] = field(default_factory=lambda: ByCase(()))
 
     def add(self, spans: Sequence[Span], rate: float | None = None) -> None:

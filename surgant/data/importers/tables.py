@@ -11,6 +11,7 @@ from surgant.data.importers.findings import Findings, NotLabels
 from surgant.data.importers.headings import LABEL_ROLES, understand
 from surgant.data.importers.rival_columns import unrivalled
 from surgant.data.importers.sheet import read_sheet
+from surgant.data.metadata import SheetColumns
 from surgant.data.table import Table, read_tables
 
 REPORT_HEADER = ["case", "start", "end", "label", "track", "confidence"]
@@ -62,7 +63,10 @@ def _read_table(table: Table, findings: Findings) -> bool:
     if table.header and not title:
         rows = unrivalled(table, rows, columns, findings.predicted)
         _note_unread_labels(table, columns, findings)
-    read_sheet(table, rows, blocks, case, findings)
+    taken = [column.position for block in blocks for column in block.columns.values()]
+    others = SheetColumns(table, taken, columns["case"].position if "case" in columns else None, case)
+    read_sheet(table, others.watching(rows) if case or "case" in columns else rows, blocks, case, findings)
+    others.close(findings.metadata, findings.notes)
     return True
 
 

@@ -35,7 +35,7 @@ def read(folder: Path, options: ReadOptions) -> Corpus:
         cameras = tuple(numbered(videos, rf"{path.stem}_capture([0-9]){VIDEO_SUFFIX}").values())
         if len(cameras) == 1:
             notes.append(f"{path.stem} has one camera only: {cameras[0]}.")
-        case = Case(path.stem, {}, cameras[:1], cameras[1:], group=surgeon)
+        case = Case(path.stem, {}, cameras[:1], cameras[1:], metadata={"surgeon": surgeon})
         cases[path.stem] = _with_gestures(case, path, procedure.tracks["gesture"], options)
     for task in dict.fromkeys(path.parent.parent for path in _transcriptions(folder)):
         filmed = {path.name.partition("_capture")[0] for path in task.glob("video/[!.]*_capture*")}

@@ -14,6 +14,7 @@ from surgant.data.case_videos import CaseVideos, visible_entries
 from surgant.data.checks import examine
 from surgant.data.importers import cvat, elan, label_studio, side_tables, tables
 from surgant.data.importers.findings import Findings, NotLabels
+from surgant.data.metadata import metadata_files, with_metadata
 from surgant.data.problems import some_of
 from surgant.data.readers.options import ReadOptions
 from surgant.data.text import read_procedure
@@ -55,7 +56,7 @@ def read(data: Path, options: ReadOptions) -> Corpus:
         findings.problems.raise_if_any()
     if not cases:
         raise _no_labelled_time(data)
-    return replace(corpus, cases=cases, notes=findings.notes)
+    return with_metadata(replace(corpus, cases=cases, notes=findings.notes), findings.metadata)
 
 
 def _label_files(data: Path) -> list[Path]:
@@ -64,6 +65,9 @@ def _label_files(data: Path) -> list[Path]:
         return [data] if data.is_file() and data.suffix.casefold() not in VIDEO_SUFFIXES else []
     entries = visible_entries(data)
     entries += [path for entry in entries for path in visible_entries(entry)]
+    entries = [
+        path for path in entries if path.stem.casefold() != "cases" or path not in metadata_files(data)
+    ]
     return [path for path in entries if path.suffix.casefold() in (*_IMPORTERS, *_SHEETS) and path.is_file()]
 
 
@@ -79,7 +83,7 @@ def _import(data: Path, files: list[Path], findings: Findings) -> list[Path]:
     beside = [
         path for path in files if path.suffix.casefold() in _TABLES and not findings.videos.has(path.stem)
     ]
-    explaining = side_tables.read(beside, findings)
+    explaining = side_tables.read([*beside, *metadata_files(data)], findings).intersection(files)
     unread: list[Path] = []
     for _, group in groupby(sorted(set(files) - explaining, key=lambda p: (precedence(p), p)), precedence):
         batch = list(group)
@@ -166,8 +170,9 @@ def _without_labels(
     if unread:
         raise _no_labels(_meant_as_labels(unread, findings) or unread, findings)
     raise InputError(
-        f"{data} holds no labels in a known layout. Give the top folder of Cholec80, PitVis, EndoVis18-VQA "
-        "or JIGSAWS, or add an annotations.csv with the columns case, start, end and label."
+        f"{data} holds no labels in a known layout. Give the top folder of Cholec80, PitVis, EndoVis18-VQA, "
+        "JIGSAWS, MultiBypass140 or Cataract-101, "
+        "or add an annotations.csv with the columns case, start, end and label."
     )
 
 

@@ -142,5 +142,5 @@ def fit_time(
     workflow = calibrate_workflow(cases.workflow, examples)
     if recogniser.label_head is not None:  # the scores are those of encoders that learnt less than this one
         workflow = half_calibrated(cases.workflow, workflow)
-    recogniser.config.workflow = workflow.to_dict()
+    recogniser.config.workflow, recogniser.groups = workflow.to_dict(), workflow.groups_to_list()
     recogniser.eval()
