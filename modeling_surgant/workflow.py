@@ -248,9 +248,13 @@ class Workflow:
 
     @classmethod
     def _from_format_1(cls, data: Mapping[str, Any]) -> Workflow:
-        """Switch off what came later, so that the answers stay the same."""
+        """Switch off what came later, so that the answers stay. Its other settings are the defaults."""
         settings = Settings(
-            discounts_repeats=False, instrument_evidence=0, flicker_hysteresis=1, flicker_recent=1
+            discounts_repeats=False,
+            negligible=0,
+            instrument_evidence=0,
+            flicker_hysteresis=1,
+            flicker_recent=1,
         )
         use = data["instrument_use"] and {**data["instrument_use"], "timing": []}
         old = rebuilt(

@@ -95,7 +95,7 @@ def fit_columns(
         )
         held_out = np.where(groups[:, None] >= 0, others / prior, 1)
         if (gain := score(held_out) - score(np.ones(1))) > settings.column_gain:
-            useful.append((gain, held_out, replace(column, factors=(chances / prior).round(5))))
+            useful.append((gain, held_out, replace(column, factors=(chances / prior).round(5).clip(1e-5))))
     found: list[Column] = []
     so_far = np.ones(1)
     for _, held_out, column in sorted(useful, key=lambda each: -each[0]):
@@ -126,7 +126,8 @@ def metadata_key(text: object) -> str:
 
 
 def _cell(metadata: Metadata, column: str) -> str:
-    value = next((value for name, value in metadata.items() if metadata_key(name) == column), None)
+    spelt = column if column in metadata else next((n for n in metadata if metadata_key(n) == column), "")
+    value = metadata.get(spelt)
     return "" if value is None else metadata_key(value)
 
 

@@ -16,7 +16,6 @@ ROUTES_A_LABEL, MOST_ROUTES = 12, 400
 MOST_ROUTE_ROUNDS = 100
 STEPS_A_DOUBLING = 64
 TABULATED_TIMES = 64
-NEGLIGIBLE = 2e-5  # the chance of a visit that a countdown leaves out
 
 
 class Outlook:
@@ -77,7 +76,7 @@ class Countdown:
     """The distribution of the time until a track's label changes or, without a track, the operation ends."""
 
     def __init__(self, process: Process, track: str | None = None, levels: ArrayLike = QUANTILES) -> None:
-        self._levels = levels
+        self._levels, self._negligible = levels, process.settings.negligible
         onward = process.successors * staying(process, track) if track else process.successors
         times, lasting = _survival(process, onward[..., :-1])
         self.seconds = np.append(0, np.geomspace(times[1], times[-1] * process.paces.max(), TABULATED_TIMES))
@@ -91,7 +90,7 @@ class Countdown:
     def chances(self, beliefs: np.ndarray) -> np.ndarray:
         """Return each belief's chance that the time is up by each of `seconds`."""
         count, stages, kinds, paces, visits = beliefs.shape
-        counts = beliefs.sum((1, 3)).reshape(count, -1) > NEGLIGIBLE
+        counts = beliefs.sum((1, 3)).reshape(count, -1) > self._negligible
         kept = np.flatnonzero(counts.any(0))
         by_pace = np.moveaxis(beliefs, 3, 1)[..., kept // visits, kept % visits] * counts[:, None, None, kept]
         hidden = np.arange(stages)[:, None] * kinds * visits + kept

@@ -25,6 +25,7 @@ class Settings:
     pace_spread: float = 0.25  # the standard deviation of its logarithm
     pace_worth: float = 5  # in cases, of that
     steps_a_stage: int = 4  # of the filter, in a typical visit
+    negligible: float = 2e-5  # the chance of a visit that a time left leaves out, for speed
 
     # Kinds of case, metadata and ranges
     fewest_cases: int = 8  # for each kind that is found without metadata, and for any cross-validation

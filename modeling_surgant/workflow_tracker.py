@@ -114,9 +114,8 @@ class Forecaster:
             scored = has_evidence(scores[track])
             likelihoods[scored] /= likelihoods[scored].mean(1, keepdims=True)
         quarters = np.arange(process.stages) * QUARTERS // process.stages
-        return likelihoods[:, quarters][
-            :, :, None, None, process.chain.labels_of(use.track)[process.state_of]
-        ]
+        labels = process.chain.labels_of(use.track)[process.state_of]
+        return likelihoods[:, quarters][:, :, None, None, labels]
 
     def _until(self, scores: Scores, beliefs: Sequence[np.ndarray]) -> list[Until]:
         draws = [(futures, futures.draw(each)) for futures, each in zip(self._futures, beliefs, strict=True)]

@@ -107,7 +107,7 @@ class Checkpoint:
         if not metadata or self.workflow is None:
             return self
         found, workflow = copy(self), self.workflow.given(metadata)
-        found.workflow = workflow
+        found.workflow, found.encoder, found.answerer = workflow, self.encoder, self.answerer
         if warn and (unused := [f"{k}={v}" for k, v in metadata.items() if k not in workflow.used_metadata]):
             logger.warning(
                 "The model learnt nothing from %s, so it judges that from the operation itself.",

@@ -1,7 +1,7 @@
 """The time until each label: its truth, each system's estimates, and their scores."""
 
 import math
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +24,9 @@ UNTIL, CHANCE, RANK = "Until {}", "Chance {}", "Rank"
 LAST_MINUTES = (5, 10, 30)
 REFRESH_SECONDS = 4  # an estimate is held for this long, since each costs about a millisecond
 BIN_SECONDS = 300  # of `clock`
+_MINUTES = np.arange(20 * max(HORIZONS) + 1) / 20  # where the baselines' counts start; the last has no end
 
-BinnedWaits = dict[str, tuple[NDArray, NDArray]]  # by track: some moments' bins, and their true waits
+BinnedWaits = dict[str, NDArray]  # by track, as (bins, labels, minutes): the moments with each true wait
 
 
 def true_waits(targets: Targets) -> dict[str, NDArray]:
@@ -40,12 +41,14 @@ def true_waits(targets: Targets) -> dict[str, NDArray]:
 
 
 def binned_waits(targets: Targets) -> BinnedWaits:
-    """Collect what the baselines learn from one case, so that each fold need not read it again."""
-    kept = slice(None, None, math.ceil(REFRESH_SECONDS * targets.fps))
-    return {
-        track: (_bins(targets)[kept], waits[kept].astype(np.float32))
-        for track, waits in true_waits(targets).items()
-    }
+    """Count what the baselines learn from one case, so that each fold need not read it again."""
+    found = {}
+    for track, waits in true_waits(targets).items():
+        moments, labels = np.nonzero(waits > 0)
+        bins, cells = _bins(targets), np.searchsorted(_MINUTES[1:], waits[moments, labels], "right")
+        found[track] = np.zeros((bins[-1] + 1, waits.shape[1], len(_MINUTES)), np.int32)
+        np.add.at(found[track], (bins[moments], labels, cells), 1)
+    return found
 
 
 def anticipation_predictions(targets: Targets, workflow: Workflow, online: CaseScores) -> Predictions:
@@ -89,18 +92,18 @@ class AnticipationBaselines:
     """`constant` and `clock`: the training cases' median, weighted as the workflow model's is."""
 
     def __init__(self, cases: Iterable[BinnedWaits]) -> None:
-        found: dict[str, list[tuple[NDArray, NDArray]]] = {}
+        found: dict[str, list[NDArray]] = {}
         for case in cases:
-            for track, binned in case.items():
-                found.setdefault(track, []).append(binned)
+            for track, counts in case.items():
+                found.setdefault(track, []).append(counts)
         self._usual = {}  # by track, as (1 + bins, labels, horizons); the first is for any time
-        for track, rows in found.items():
-            bins, waits = map(np.concatenate, zip(*rows, strict=True))
-            parts = [
-                waits,
-                *(waits[bins == each] if each in bins else waits for each in range(bins.max() + 1)),
-            ]
-            self._usual[track] = np.array([[list(_medians(column)) for column in part.T] for part in parts])
+        for track, by_case in found.items():
+            total = np.zeros((1 + max(map(len, by_case)), *by_case[0].shape[1:]))
+            for counts in by_case:
+                total[1 : 1 + len(counts)] += counts
+            total[0] = total.sum(0)
+            total = np.where(total.any(2, keepdims=True), total, total[0])
+            self._usual[track] = np.stack([_medians(total, horizon) for horizon in HORIZONS], -1)
 
     def predict(self, targets: Targets) -> dict[str, Predictions]:
         """Return what each system says about a case."""
@@ -141,8 +144,6 @@ def _bins(targets: Targets) -> NDArray[np.intp]:
     return (targets.times(SURGERY) // BIN_SECONDS).astype(np.intp)
 
 
-def _medians(waits: NDArray) -> Iterator[float]:
-    waits = waits[waits > 0]
-    for horizon in HORIZONS:
-        capped, weights = np.minimum(waits, horizon), np.where(waits < horizon, ARRIVAL_WEIGHT, 1)
-        yield float(np.quantile(capped, 0.5, weights=weights, method="inverted_cdf")) if len(waits) else 0.0
+def _medians(counts: NDArray, horizon: float) -> NDArray:
+    reached = (counts * np.where(horizon > _MINUTES, ARRIVAL_WEIGHT, 1)).cumsum(-1)
+    return np.minimum(_MINUTES[(reached < reached[..., -1:] / 2).sum(-1)] + _MINUTES[1] / 2, horizon)

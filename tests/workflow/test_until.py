@@ -33,7 +33,7 @@ def test_what_is_there_past_optional_and_to_come(workflow):
     assert phases["expose"].present > 0.95 and phases["expose"].time.median == 0
     assert phases["open"].chance < 0.05
     assert phases["clean"].chance == pytest.approx(workflow.usual["phase"]["clean"].share, abs=0.08)
-    assert phases["cut"].time == pytest.approx(forecast.left["phase"], rel=0.15)
+    assert phases["cut"].time.median == pytest.approx(forecast.left["phase"].median, rel=0.15)
     coming = (phases["cut"], tools["clip"], tools["scissors"], phases["close"])
     assert np.all(np.diff([*(each.time.median for each in coming), forecast.surgery_left.median]) > 0)
     assert (tools["unused"].chance, tools["unused"].time) == (0, None)
