@@ -255,6 +255,7 @@ class Workflow:
             instrument_evidence=0,
             flicker_hysteresis=1,
             flicker_recent=1,
+            flicker_lasting=1,
         )
         use = data["instrument_use"] and {**data["instrument_use"], "timing": []}
         old = rebuilt(

@@ -128,6 +128,7 @@ class EvidenceFilter:
         flickered = self._flicker(times[shown], scores[shown].argmax(1))[latest]
         weight = freshness * self._settings.flicker_recent**flickered
         hysteresis = self._settings.hysteresis * self._settings.flicker_hysteresis**flickered
+        lasting *= self._settings.flicker_lasting ** flickered[:, None]
         return Evidence(lasting, weight[:, None] * means[latest], freshness, hysteresis**freshness)
 
     def _flicker(self, times: np.ndarray, said: np.ndarray) -> np.ndarray:

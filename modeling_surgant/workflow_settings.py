@@ -49,8 +49,9 @@ class Settings:
     assumed_memory: float = 40.0  # seconds; a third of a typical visit where that is less
     recent_span: float = 0.1  # as a share of the memory
     hysteresis: float = 3.0  # how many times likelier a label must be to replace the one last named
-    flicker_hysteresis: float = 3.0  # a factor on that, where labels come back and the recogniser flickers
+    flicker_hysteresis: float = 1.6  # a factor on that, where labels come back and the recogniser flickers
     flicker_recent: float = 0.35  # and one on the weight of recent evidence
+    flicker_lasting: float = 0.77  # and on that of lasting evidence
     tempering: float = 0.35  # the share taken off the log-odds between labels: some errors outlast the memory
 
     # Calibration to a recogniser

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from itertools import dropwhile
 from pathlib import Path
 
@@ -24,6 +25,10 @@ Known = dict[str, dict[str, str]]  # by a case's spelling, then column
 _FILES = ("cases.csv", "cases.tsv", "cases.xlsx")
 _UNKNOWN = {"", "-", "?", "n/a", "na", "nan", "unknown"}
 _NAMED = ("surgeon", "site", "date")
+_YEAR, _DATE_SPELLINGS = (
+    re.compile(r"\b\d{4}\b"),
+    ("%Y/%m/%d", "%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y"),
+)
 _LOCAL_DATE = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4})")
 
 
@@ -80,7 +85,7 @@ class SheetColumns:
         """Pass the rows on. A value need only be in one of its case's rows."""
         for number, cells in rows:
             for position, name in list(self._names.items()):
-                if position < len(cells) and (value := _value(cells[position])):
+                if position < len(cells) and (value := metadata_value(cells[position])):
                     case = self._case if self._case_column is None else _cell(cells, self._case_column)
                     if metadata_key(self._values.setdefault((case, position), value)) != metadata_key(value):
                         self._varying[name] = case
@@ -148,7 +153,7 @@ def _read_cases(table: Table, position: int, names: ByCase[str], known: Known) -
         values = known.setdefault(names.only(spelling) or spelling, {})
         for at, name in columns.items():
             try:
-                value = tidy(_value(_cell(cells, at)))
+                value = tidy(metadata_value(_cell(cells, at)))
             except InputError as error:
                 raise InputError(f"{place}: {error}") from error
             if value and metadata_key(values.setdefault(name, value)) != metadata_key(value):
@@ -159,9 +164,12 @@ def _cell(cells: list[str], position: int) -> str:
     return undo_spreadsheet_safe(cells[position]) if position < len(cells) else ""
 
 
-def _value(cell: str) -> str:
-    """Undo what spreadsheets add to dates and whole numbers."""
+def metadata_value(cell: str) -> str:
+    """Return a cell without what spreadsheets make of dates and whole numbers, or nothing for "unknown"."""
     text = " ".join(undo_spreadsheet_safe(cell).split()).removesuffix(" 00:00:00")
+    for spelling in _DATE_SPELLINGS if _YEAR.search(text) else ():
+        with suppress(ValueError):
+            return datetime.strptime(text, spelling).date().isoformat()
     return "" if text.casefold() in _UNKNOWN else re.sub(r"^(\d+)\.0$", r"\1", text)
 
 

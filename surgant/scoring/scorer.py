@@ -64,7 +64,10 @@ class CaseResult(NamedTuple):
 
 
 def score_analysis(analysis: Analysis, truth: Mapping[str, Timeline]) -> dict[str, dict[str, float]]:
-    """Return an analysis's `online` and `offline` scores by metric, as `evaluate` gives them for its case."""
+    """Return an analysis's `online` and `offline` scores by metric, as `evaluate` gives them for its case.
+
+    It keeps too few forecasts of the time until each label for the anticipation scores.
+    """
     tracks = {track: timeline for track, timeline in truth.items() if track in analysis.procedure.tracks}
     targets = Targets(Case(analysis.case, tracks), analysis.procedure, fps=analysis.fps or 1, rules="default")
     systems = score_case(targets, analysis_predictions(targets, analysis)).tallies

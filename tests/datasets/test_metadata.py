@@ -32,6 +32,7 @@ def metadata(corpus):
     "cases",
     [
         CASES,
+        CASES.replace("2024-01-31", "31 Jan 2024").replace("2024-02-01", "2024/02/01"),
         "Our cases\n\nVideo; Surgeon ;DATE\nOP1.mp4;Ana;31/01/2024\n;;\nop 2; Bo;01/02/2024\nop3;Ana;n/a\n",
         "surgeon\tdate\tCase ID\nAna\t1/31/2024\t1\nBo\t2/1/2024\t2\nAna\t\t3\nAna\t\t3\n",
     ],

@@ -134,6 +134,7 @@ def test_the_page_and_the_saved_analysis_score_as_evaluate_does_across_blank_fra
     expected += [online["surgery_left_mae"], online["surgery_left_coverage"]]
     assert re.findall(r"<dd><b>([0-9.]+)", page) == [f"{value:.1f}" for value in expected]
     saved = load_analysis(tmp_path / "out" / "timeline.json")
+    online = {metric: score for metric, score in online.items() if "_until_" not in metric}
     assert score_analysis(saved, case.tracks) == {"online": online, "offline": offline}
 
 

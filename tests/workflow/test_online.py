@@ -190,7 +190,10 @@ def test_where_labels_come_back_a_flickering_recogniser_is_followed_less_readily
     labels = {"step": ("a", "b", "c", "d")}
     cases = [{"step": segments(*((name, rng.uniform(100, 300)) for name in "abacbd"))} for _ in range(6)]
     workflow = Workflow.fit(labels, cases)
-    eager = replace(workflow, settings=replace(workflow.settings, flicker_hysteresis=1, flicker_recent=1))
+    eager = replace(
+        workflow,
+        settings=replace(workflow.settings, flicker_hysteresis=1, flicker_recent=1, flicker_lasting=1),
+    )
 
     def said(model, wrong):
         return [

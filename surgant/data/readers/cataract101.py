@@ -6,6 +6,7 @@ from pathlib import Path
 
 from surgant import InputError
 from surgant.data.case import Case, Corpus
+from surgant.data.metadata import metadata_value
 from surgant.data.readers.files import VIDEO_SUFFIX, Columns, nearby, numbered
 from surgant.data.readers.options import ReadOptions
 from surgant.data.text import read_rows, read_text
@@ -50,6 +51,7 @@ def read(data: Path, options: ReadOptions) -> Corpus:
     track = procedure.tracks["phase"]
     rows = Columns.read(_file(data, "annotations.csv") or data, ("VideoID", "FrameNo", "Phase"))
     frames = rows.integers("FrameNo", 0, _MOST_FRAMES * MAX_CASE_SECONDS).tolist()
+    rows.columns["Phase"] = [cell.removesuffix(".0") for cell in rows.columns["Phase"]]
     phases = rows.label_ids("Phase", track, first_id=1)
     by_video: dict[int, dict[int, int]] = defaultdict(dict)  # each frame's row
     for index, (video, frame) in enumerate(
@@ -113,7 +115,9 @@ def _facts(folder: Path, options: ReadOptions) -> _Facts:
                 index, f"FPS is {text[:40]!r}. Give a rate at which the video lasts 12 hours at most."
             )
         metadata = {
-            name.lower(): cell for name in ("Surgeon", "Experience") if (cell := rows.columns[name][index])
+            name.lower(): cell
+            for name in ("Surgeon", "Experience")
+            if (cell := metadata_value(rows.columns[name][index]))
         }
         found = (float(text), frames[index] / float(text), metadata)
         if facts.setdefault(video, found) != found:

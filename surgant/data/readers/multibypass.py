@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from processing_surgant.procedure import Track
+from processing_surgant.procedure import Procedure, Track
 from surgant import InputError
 from surgant.data.case import Case, Corpus
 from surgant.data.readers.files import VIDEO_SUFFIX, numbered
@@ -24,7 +24,8 @@ _LABEL_FOLDERS = ("", "labels_by70/", "*/labels_by70/", "labels/*/labels_by70/")
 _LABEL_FILE = r"([0-9]+)(?:\.mp4)?\.json"
 # The authors' scripts put these in datasets/MultiBypass140/BernBypass70/.
 _MEDIA_FOLDERS = ("", *("*/" * depth + name for depth in range(4) for name in ("videos/", "frames/")))
-_ON_TOP = ("out of body", "severe index")  # listed among the phases, and lying on top of them
+_OUT_OF_BODY = "out of body"
+_ON_TOP = (_OUT_OF_BODY, "severe index")  # listed among the phases, and lying on top of them
 _OVERLAP = 2  # seconds by which neighbours may overlap without remark
 
 
@@ -38,42 +39,29 @@ def read(data: Path, options: ReadOptions) -> Corpus:
     """Read every case that has a label file. Its site follows from its name."""
     procedure, labels = builtin("multibypass140"), _label_files(data)
     videos = _videos(data if data.is_dir() else data.parent, options.frames_fps)
-    notes = [
-        f"{path} has no label file, and is left out." for name, path in videos.items() if name not in labels
-    ]
+    unlabelled = [path for name, path in videos.items() if name not in labels and data.is_dir()]
+    notes = [f"{path} has no label file, and is left out." for path in unlabelled]
     cases = {}
     for name, path in labels.items():
-        try:
-            document = json.loads(read_text(path))
-            entries = {track: list(document.get(f"{track}s") or ()) for track in procedure.tracks}
-        except (ValueError, TypeError, AttributeError, RecursionError) as error:
-            raise InputError(
-                f"{path} is not JSON with `phases` and `steps` ({error}). Restore it."
-            ) from error
-        spans = {
-            track: [_span(each, procedure.tracks[track], path) for each in found]
-            for track, found in entries.items()
-        }
-        tracks = {
-            track: _exclusive(
-                (each for each in found if each.label in procedure.tracks[track].names), path, notes
-            )
-            for track, found in spans.items()
-        }
-        if not any(tracks.values()):
+        spans, tracks = _spans(path, procedure), {}
+        for track, found in spans.items():
+            if timeline := _exclusive([each for each in found if each.label not in _ON_TOP], path, notes):
+                tracks[track] = timeline
+        if not tracks:
             raise InputError(f"{path} holds no labels. Restore it, or remove it.")
-        cases[name] = Case(
-            name,
-            {track: timeline for track, timeline in tracks.items() if timeline},
-            (videos[name],) if name in videos else (),
-            metadata={"site": _SITES[name[:3]]},
-            out_of_view=_exclusive((each for each in spans["phase"] if each.label == _ON_TOP[0]), path, []),
-        )
-    return Corpus(
-        procedure,
-        cases,
-        notes=notes if data.is_dir() else [note for note in notes if note.startswith(str(data))],
-    )
+        outside = _exclusive([each for each in spans["phase"] if each.label == _OUT_OF_BODY], path, [])
+        parts = (videos[name],) if name in videos else ()
+        cases[name] = Case(name, tracks, parts, metadata={"site": _SITES[name[:3]]}, out_of_view=outside)
+    return Corpus(procedure, cases, notes=notes)
+
+
+def _spans(path: Path, procedure: Procedure) -> dict[str, list[Segment]]:
+    try:
+        document = json.loads(read_text(path))
+        entries = {name: list(document.get(f"{name}s") or ()) for name in procedure.tracks}
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError(f"{path} is not JSON with `phases` and `steps` ({error}). Restore it.") from error
+    return {name: [_span(each, procedure.tracks[name], path) for each in entries[name]] for name in entries}
 
 
 def _named(paths: list[Path], ending: str) -> dict[str, Path]:
