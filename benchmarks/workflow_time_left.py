@@ -2,9 +2,9 @@
 
 Usage: python -m benchmarks.workflow_time_left DATA [--column site] [--simulate] [--folds 5 | site] [--step 5]
 
-With --column, each system is also trained and run with that metadata. --simulate replaces the true labels by
+With --column, each system is trained and run with that metadata. --simulate replaces the true labels by
 a simulated recogniser's, in training too. --folds takes a number, or a column whose values are left out in
-turn. Scores are means over cases. The workflow model is calibrated on two training cases.
+turn. Scores are means over cases.
 """
 
 import argparse
@@ -121,8 +121,8 @@ def ours(workflow: Workflow, procedure: Procedure, watched: Watched) -> dict[str
     return found
 
 
-def measure(data: Path, column: str | None, simulate: bool, folds: str, step: float) -> str:
-    """Return a table of every system's error, with the metadata and without."""
+def measure(data: Path, column: str | None, simulate: bool, calibrate: bool, folds: str, step: float) -> str:
+    """Return a table of every system's error."""
     corpus, rng = read_corpus(data), np.random.default_rng(0)
     procedure, watched = corpus.procedure, {}
     for name, case in corpus.cases.items():
@@ -134,57 +134,49 @@ def measure(data: Path, column: str | None, simulate: bool, folds: str, step: fl
                 track: simulated(each, procedure.tracks[track].names, rng) for track, each in said.items()
             }
         at = (first + (len(times) - first) * (np.arange(MOMENTS) + 0.5) / MOMENTS).astype(int)
-        watched[name] = Watched(case, times, said, at)
-    found: dict[tuple[str, str], list[dict[str, float]]] = defaultdict(list)
-    for given in dict.fromkeys([None, column]):
-        told = {
-            name: each._replace(
-                case=replace(each.case, metadata={given: each.case.metadata[given]} if given else {})
-            )
-            for name, each in watched.items()
-        }
-        groups = sorted({str(each.case.metadata) for each in told.values()})
-        rows = {
-            name: np.c_[
-                features(each, procedure, max(round(RECENT * simulate / step), 1)),
-                np.full(len(each.times), groups.index(str(each.case.metadata))),
-                each.case.labelled_end - each.times,
-            ]
-            for name, each in told.items()
-        }
-        for split in folds_for(corpus, folds):
-            training = [told[name] for name in told if name not in split.test]
-            tests = [rows[name][told[name].at] for name in split.test]
-            for system, left in rivals([rows[each.case.name] for each in training], tests, step):
-                errors = np.abs(left - np.vstack(tests)[:, -1]).reshape(len(tests), -1).mean(1) / 60
-                found[given or "none", system] += [{"MAE": error} for error in errors]
-            workflow = fit_workflow(procedure, [each.case for each in training])
-            assert workflow is not None
+        known = {column: case.metadata[column]} if column else {}
+        watched[name] = Watched(replace(case, metadata=known), times, said, at)
+    found: dict[str, list[dict[str, float]]] = defaultdict(list)
+    groups = sorted({str(each.case.metadata) for each in watched.values()})
+    rows = {
+        name: np.c_[
+            features(each, procedure, max(round(RECENT * simulate / step), 1)),
+            np.full(len(each.times), groups.index(str(each.case.metadata))),
+            each.case.labelled_end - each.times,
+        ]
+        for name, each in watched.items()
+    }
+    for split in folds_for(corpus, folds):
+        training = [each for name, each in watched.items() if name not in split.test]
+        tests = [rows[name][watched[name].at] for name in split.test]
+        for system, left in rivals([rows[each.case.name] for each in training], tests, step):
+            errors = np.abs(left - np.vstack(tests)[:, -1]).reshape(len(tests), -1).mean(1) / 60
+            found[system] += [{"MAE": error} for error in errors]
+        workflow = fit_workflow(procedure, [each.case for each in training])
+        assert workflow is not None
+        if calibrate:
+            checked = (training[0], training[-1])
             readings = [
-                (each.case, each.times, scores_from_timelines(procedure, each.said, each.times))
-                for each in (training[0], training[-1])
+                (case, times, scores_from_timelines(procedure, said, times))
+                for case, times, said, _ in checked
             ]
             workflow = calibrate_workflow(workflow, readings)
-            found[given or "none", "workflow model"] += [
-                ours(workflow, procedure, told[name]) for name in split.test
-            ]
+        found["workflow model"] += [ours(workflow, procedure, watched[name]) for name in split.test]
     table = []
-    for (given, system), cases in found.items():
+    for system, cases in found.items():
         gains = [
-            each["MAE"] - trees["MAE"]
-            for each, trees in zip(cases, found[given, "boosted trees"], strict=True)
+            each["MAE"] - trees["MAE"] for each, trees in zip(cases, found["boosted trees"], strict=True)
         ]
         interval = np.quantile(rng.choice(gains, (2000, len(gains))).mean(1), [0.025, 0.975])
         means = {metric: np.mean([each[metric] for each in cases]) for metric in cases[0]}
         table.append(
             {
-                "metadata": given,
                 "system": system,
                 "less trees, 95%": "{:+.2f} to {:+.2f}".format(*interval),
                 **means,
             }
         )
-    return tabulate(table, "keys", floatfmt=["", "", "", ".3f", *[".1f"] * 9])
+    return tabulate(table, "keys", floatfmt=["", "", ".3f", *[".1f"] * 9])
 
 
 if __name__ == "__main__":
@@ -192,6 +184,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--column")
     parser.add_argument("--simulate", action="store_true")
+    parser.add_argument("--calibrate", action="store_true", help="the workflow model, on two training cases")
     parser.add_argument("--folds", default="5")
     parser.add_argument("--step", type=float, default=5, help="seconds between samples")
     print(measure(**vars(parser.parse_args())))
