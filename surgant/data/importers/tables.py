@@ -128,4 +128,5 @@ def _note_unread_labels(table: Table, columns: dict[str, Column], findings: Find
     ]
     if unread:
         taken = quoted([table.header[position] for position in sorted(read)])
-        findings.note_once(f"Labels are read from {taken}, and not from {quoted(unread)}, in", table.source)
+        said = f"Labels are read from {taken}, and not from {quoted(unread)}"
+        findings.note_once(f"{said} (other labels need a table of their own), in", table.source)
