@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NoReturn
 
 import numpy as np
@@ -58,6 +58,7 @@ class Recogniser(CheckpointModel):
 
     config_class = RecogniserConfig
     main_input_name = "pixel_values_videos"
+    groups: list[Any] | None = None  # the workflow model's, which name people and so are not in the config
     _workflow: tuple[Any, Workflow | None] = None, None  # as saved, and as read
 
     def __init__(self, config: RecogniserConfig, vision_tower: PreTrainedModel | None = None) -> None:
@@ -135,17 +136,24 @@ class Recogniser(CheckpointModel):
         *,
         times: Sequence[float],
         from_start: bool = True,
+        metadata: Mapping[str, object] | None = None,
     ) -> Forecast:
         """Say where one operation stands after its frames at `times`: seconds, at the processor's rate.
 
         Pass `from_start=False` for a clip from an unknown moment, whose times count from its own start.
+        `metadata` is what is known of the case, such as `{"surgeon": "A"}`.
         """
         features = self.features_of(pixel_values_videos, video_features).reshape(-1, self.config.feature_size)
-        return self.forecasts(features, times, [-1], from_start)[0]
+        return self.forecasts(features, times, [-1], from_start, metadata)[0]
 
     @torch.no_grad()
     def forecasts(
-        self, features: Tensor, times: ArrayLike, at: ArrayLike, from_start: bool
+        self,
+        features: Tensor,
+        times: ArrayLike,
+        at: ArrayLike,
+        from_start: bool,
+        metadata: Mapping[str, object] | None = None,
     ) -> list[Forecast]:
         """Return what `forecast` would say at each of the sample numbers in `at`."""
         if self.workflow is None:
@@ -156,13 +164,13 @@ class Recogniser(CheckpointModel):
                 f"There are {len(features)} frames and {len(times)} times. Give a time for each."
             )
         scores = {track: rows.cpu().numpy() for track, rows in self(video_features=features).items()}
-        return self.workflow.forecasts(times, scores, at=at, from_start=from_start)
+        return self.workflow.given(metadata or {}).forecasts(times, scores, at=at, from_start=from_start)
 
     @property
     def workflow(self) -> Workflow | None:
         """The config's workflow model, whose tables are built only once."""
         if self._workflow[0] is not (saved := self.config.workflow):
-            self._workflow = saved, Workflow.from_dict(saved) if saved else None
+            self._workflow = saved, Workflow.from_dict(saved, self.groups) if saved else None
         return self._workflow[1]
 
     def generate(self, *args: Any, **kwargs: Any) -> NoReturn:

@@ -21,10 +21,10 @@ from surgant.data.readers.options import Rules
 from surgant.questions import WRITTEN
 from surgant.questions.queries import ELAPSED
 from surgant.questions.query_truths import QueryTruth
+from surgant.scoring.anticipation import BIN_SECONDS
 from surgant.scoring.queries import QUERIES
 from surgant.scoring.targets import Predictions, Targets, TaskPredictions
 
-BIN_SECONDS = 300
 _DEADLINE = f"{QUERIES} ends_within"
 
 Key = tuple[str, str, int | None]  # the task, the wording if it has several, and the bin (None for any time)

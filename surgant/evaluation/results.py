@@ -79,6 +79,7 @@ class Evaluation:
         metrics = [
             *(f"{task}_{name}" for task in tasks for name in _TASK_HEADLINES),
             *query_metrics(self.procedure),
+            *(f"{track}_until_wmae@5" for track in self.procedure.tracks),
             *_WORD_HEADLINES,
         ]
         had = {metric for row in self.rows.values() for metric in row}
