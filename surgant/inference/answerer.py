@@ -73,7 +73,7 @@ class Answerer:
         return answers
 
     def _generate(
-        self, video: dict[str, Tensor], texts: list[list[str]], prompts: dict[str, list[int]]
+        self, video: dict[str, Any], texts: list[list[str]], prompts: dict[str, list[int]]
     ) -> list[list[int]]:
         inputs = self._on_device(self._processor.pad([prompts[text] for row in texts for text in row]))
         limit = self._limit(inputs["input_ids"][0].tolist())
@@ -83,7 +83,7 @@ class Answerer:
         return sequences[:, inputs["input_ids"].shape[1] :].tolist()
 
     def _verify_drafts(
-        self, video: dict[str, Tensor], texts: list[list[str]], prompts: dict[str, list[int]]
+        self, video: dict[str, Any], texts: list[list[str]], prompts: dict[str, list[int]]
     ) -> list[list[int]]:
         """Each pass reads a draft of every unfinished answer, and keeps as much as the model agrees with."""
         for text in {text for row in texts for text in row}:
@@ -135,5 +135,5 @@ class Answerer:
             if answer.finished or node + 1 not in branch or tree.tokens[node + 1] != choice:
                 return
 
-    def _on_device(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+    def _on_device(self, inputs: dict[str, Tensor]) -> dict[str, Any]:
         return {name: value.to(self._model.device) for name, value in inputs.items()}
