@@ -79,7 +79,8 @@ def test_junk_references_change_no_generated_answer(trained_run, operations):
     before = generated()
     for task, target in targets.tasks.items():
         junk = ["junk"] * len(target.truth)
-        targets.tasks[task] = replace(target, truth=junk, references=junk)
+        truth = [99.0] * len(junk) if task.endswith("_left") else junk
+        targets.tasks[task] = replace(target, truth=truth, references=junk)
     assert generated() == before
     assert sum(map(bool, before["next_phase"])) == 5
 

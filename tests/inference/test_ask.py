@@ -117,7 +117,7 @@ def test_a_refusal_suggests_questions_that_are_answered(ask, video):
 
 
 def test_the_language_model_gets_only_what_it_learnt_and_in_that_wording(trained_run, video, monkeypatch):
-    monkeypatch.setattr(Answerer, "answer", lambda self, features, samples, texts: [f"To {t}" for t in texts])
+    monkeypatch.setattr(Answerer, "answer", lambda _, clips, at, texts, states: [f"To {t}" for t in texts])
     checkpoint = load_checkpoint(trained_run)
     checkpoint.record = replace(checkpoint.record, settings={"written_questions": ["What organ is this?"]})
     ask = AnticipationPipeline.load(checkpoint)

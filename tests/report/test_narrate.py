@@ -22,6 +22,7 @@ from surgant.inference import checkpoint as checkpoints
 from surgant.inference.record import TrainingRecord
 from surgant.report.folder import FILES
 from surgant.report.narrate import narrate
+from surgant.scoring.queries import QUERY_METRICS
 from surgant.scoring.scorer import score_analysis
 from surgant.video import fingerprint
 from surgant.video.signatures import Signature
@@ -134,7 +135,11 @@ def test_the_page_and_the_saved_analysis_score_as_evaluate_does_across_blank_fra
     expected += [online["surgery_left_mae"], online["surgery_left_coverage"]]
     assert re.findall(r"<dd><b>([0-9.]+)", page) == [f"{value:.1f}" for value in expected]
     saved = load_analysis(tmp_path / "out" / "timeline.json")
-    online = {metric: score for metric, score in online.items() if "_until_" not in metric}
+    on_request = tuple(
+        metric.rpartition("_")[0] for metric in QUERY_METRICS
+    )  # an analysis holds none of these
+    online = {name: score for name, score in online.items() if not name.startswith(on_request)}
+    online = {name: score for name, score in online.items() if "_until_" not in name}
     assert score_analysis(saved, case.tracks) == {"online": online, "offline": offline}
 
 

@@ -1,7 +1,7 @@
 """The cases that a recogniser learns from, and which of them can judge it."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
 import numpy as np
@@ -56,6 +56,8 @@ class TrainingCases:
         filmed, workflow = [each for each in labelled if each.case.parts], fit_workflow(procedure, cases)
         if workflow is None or not filmed:
             return None
+        # The read-out's running mean already discounts what a recording shows all the time.
+        workflow = replace(workflow, settings=replace(workflow.settings, discounts_repeats=False))
         unseen = [each for each in filmed if len(filmed) > 1 and not was_trained_on(each.case, inherited)]
         return cls(sampling, tracks, workflow, labelled, spread(unseen, HELD_OUT_CASES))
 
