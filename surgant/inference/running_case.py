@@ -152,9 +152,10 @@ class RunningCase:
 
     def states(self, last: int | None = None) -> Tensor | None:
         """Return the state at each sample, or at so many last ones, if the language model reads it."""
-        if not getattr(self.checkpoint.model.config, "state_size", 0):
+        workflow = self.checkpoint.workflow
+        if workflow is None or not getattr(self.checkpoint.model.config, "state_size", 0):
             return None
-        workflow, at = self.checkpoint.require_workflow(), np.arange(len(self._times))[-(last or 0) :]
+        at = np.arange(len(self._times))[-(last or 0) :]
         forecasts = workflow.forecasts(self.times, self.online, at=at, from_start=self.from_start)
         return case_states(forecasts, workflow)
 

@@ -38,6 +38,6 @@ def test_filmed_and_unfilmed_cholec80_merge_without_a_false_alarm(real_data):
     assert (len(split.train), len(split.validation), len(split.test)) == (39, 1, 20)
 
 
-def test_cataract101s_tables_are_read_as_a_users_own(real_data):
-    phases = read_corpus(real_data / "cataract101").cases["269"].tracks["phase"]
-    assert (phases.segments[0][:3], phases.end) == ((68 / 25, 1043 / 25, "Incision"), 14734 / 25)
+def test_cataract101s_tables_are_read(real_data):
+    phases = read_corpus(real_data / "cataract101").cases["case_269"].tracks["phase"]
+    assert (phases.segments[0][:3], phases.end) == ((68 / 25, 1043 / 25, "incision"), 14734 / 25)

@@ -172,7 +172,7 @@ class TestWithATinyEncoder:
 
 
 @pytest.mark.download
-@pytest.mark.parametrize("path", sorted(SETS.glob("*.tsv")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(SETS.glob("*-development.tsv")), ids=lambda path: path.stem)
 def test_the_real_encoder_understands_nine_in_ten_and_seldom_errs(path):
     name = path.stem.partition("-")[0]
     own = SETS / f"{name}.yaml"

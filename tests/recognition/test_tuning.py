@@ -204,7 +204,6 @@ def test_the_temporal_model_learns_phases_that_differ_only_by_their_past(backbon
     # The two repairs are a third of the time, so guessing between them scores at most about 85.
     # Online, the workflow model's kinds of case also remember the side.
     assert max(forty["frame"], without["offline"]) < 88
-    print(two, five, forty, without)
     assert min(forty["online"], forty["offline"]) > 93
     assert two["online"] < five["online"] < forty["online"]
 
