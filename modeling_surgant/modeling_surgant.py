@@ -158,7 +158,7 @@ class SurgAntModel(SurgAntPreTrainedModel, GenerationMixin):
         return self.recogniser.get_frame_features(pixel_values)
 
     def get_case_states(self, features: Tensor, samples: ArrayLike, from_start: bool | None = None) -> Tensor:
-        """Return the state at some samples of one recording's features (T, feature_size). None looks ahead.
+        """Return the state at some samples of one recording's features (T, F), each from its past alone.
 
         By default, more frames than a clip's are every sample since the start, and others a bare clip.
         """

@@ -179,10 +179,12 @@ def _train_answers(
         features = {name: cached[:].to(arguments.device) for name, cached in features.items()}
         no_picture, arguments.dataloader_pin_memory = no_picture.to(arguments.device), False
     if model.config.state_size:  # so cases without video teach it too
-        unfilmed = {name: case for name, case in scores.labelled.items() if not case.case.written_questions}
-        features = {name: no_picture.expand(len(case.targets), -1) for name, case in unfilmed.items()} | {
-            **features
+        unfilmed = {
+            name: no_picture.expand(len(case.targets), -1)
+            for name, case in scores.labelled.items()
+            if name not in features and not case.case.written_questions
         }
+        features = {**features, **unfilmed}
 
     def follow(name: str, samples: list[int]) -> CaseStates:
         return CaseStates(model, corpus.procedure, scores(name, features[name]), samples)

@@ -30,7 +30,8 @@ ROUND_MINUTES = np.array([
 class TrainingScores:
     """Online scores with a recogniser's real errors, for cases with or without video.
 
-    A held-out case has its own. Any other labelled case has theirs laid over its labels.
+    A held-out case has its own. Any other labelled case has theirs laid over its labels. Where no case was
+    held out, the recogniser scores the features.
     """
 
     def __init__(
