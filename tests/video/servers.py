@@ -16,20 +16,20 @@ HTTP_OK = b"HTTP/1.0 200 OK\r\n\r\n"
 
 
 @contextmanager
-def serving(*sessions, tls=None):
-    """Give each client the next session, bytes or a function of its socket, and yield the address.
+def serving(*replies, tls=None):
+    """Give each client the next reply, bytes or a function of its socket, and yield the address.
 
-    The port stays bound to the end. Clients beyond the last session are hung up on.
+    The port stays bound to the end. Clients beyond the last reply are hung up on.
     """
-    done, waiting = threading.Event(), list(sessions)
+    done, waiting = threading.Event(), list(replies)
 
     def serve():
         while not done.is_set():
             with suppress(OSError), server.accept()[0] as plain:
                 plain.settimeout(10)
                 with tls.wrap_socket(plain, server_side=True) if tls else plain as client:
-                    session = waiting.pop(0) if waiting else b""
-                    session(client) if callable(session) else client.sendall(session)
+                    reply = waiting.pop(0) if waiting else b""
+                    reply(client) if callable(reply) else client.sendall(reply)
                     client.shutdown(socket.SHUT_WR)
                     hold(client)  # closing with a request unread would reset the connection
 
@@ -54,11 +54,11 @@ def then_silent(data):
     return lambda client: (client.sendall(data), hold(client))
 
 
-def after(seconds, session):
+def after(seconds, reply):
     """A server that takes a while to come back."""
     return lambda client: (
         time.sleep(seconds),
-        session(client) if callable(session) else client.sendall(session),
+        reply(client) if callable(reply) else client.sendall(reply),
     )
 
 
@@ -77,7 +77,7 @@ def certificate(folder, host="IP:127.0.0.1"):
 
 
 def rtsp(path, transport, *, length=None, offers=("TCP", "UDP")):
-    """Return a session that plays an H.264 file in MPEG-TS, whose pictures arrive only over `transport`.
+    """Return a reply that plays an H.264 file in MPEG-TS, whose pictures arrive only over `transport`.
 
     Another transport that it `offers` is agreed to and stays silent, as behind a firewall.
     """
@@ -88,7 +88,7 @@ def rtsp(path, transport, *, length=None, offers=("TCP", "UDP")):
         f"a=fmtp:96 packetization-mode=1;sprop-parameter-sets={sets}\r\na=control:video\r\n"
     )
 
-    def session(client):
+    def reply(client):
         with socket.socket(type=socket.SOCK_DGRAM) as udp:
             udp.bind(("127.0.0.1", 0))
             while request := client.recv(4096).decode("latin-1"):
@@ -111,7 +111,7 @@ def rtsp(path, transport, *, length=None, offers=("TCP", "UDP")):
                         udp.sendto(datagram, ("127.0.0.1", int(re.search(r"client_port=(\d+)", asked)[1])))
                     return hold(client)
 
-    return session
+    return reply
 
 
 def _rtp(path):
